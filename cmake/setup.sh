@@ -90,3 +90,14 @@ install_rust() {
     conda_package "$prefix" "rust ==${prefix##*-}" || return
     export PATH=$prefix/bin:$PATH
 }
+
+# install_go: puts Go 1.25 or later on PATH: the one that is there, or else conda-forge's.
+install_go() {
+    local version=1.26.3 found
+    found=$(GOTOOLCHAIN=local go env GOVERSION 2>/dev/null) || found=go0
+    dpkg --compare-versions "${found#go}" ge 1.25 && return 0
+    conda_package "$cache/go-$version" "go-nocgo ==$version" || return
+    # That build defaults to no cgo, and to a compiler of conda's.
+    export PATH=$cache/go-$version/bin:$PATH CGO_ENABLED=1 CC=${CC:-gcc} CXX=${CXX:-g++}
+    unset GOROOT
+}
