@@ -45,6 +45,8 @@ enum {
     /* Text: the summary that the model is now sent in place of old messages. Data: {reason,
      * summarised, kept, tokensBefore, usage}, where the reason is "threshold" or "overflow". */
     SEEPIENT_EVENT_COMPACTION = 15,
+    /* The last event of a store from seepient_store_new_requests(): nothing uses it any more. */
+    SEEPIENT_EVENT_STORE_CLOSED = 16,
 
     /* Run a host tool. Data: {callId, name, arguments, principalId, metadata}, with the arguments
      * valid for its schema. Answer with text, or JSON: {text, images?: [{mediaType, data}]}. */
@@ -95,6 +97,9 @@ enum {
      * browser. Data: {server, issuer, scope, redirectUri, state}. Answer with the URL that the
      * browser is then sent to, or with its part from the ? on. To decline, fail the request. */
     SEEPIENT_REQUEST_LOGIN = 44,
+    /* Be a store from seepient_store_new_requests(). Data: {store, method, arguments}. Answer with
+     * JSON, as docs/stores.md has it for each method. It belongs to no run. */
+    SEEPIENT_REQUEST_STORE = 45,
 };
 
 /* How far an approval reaches. All but ONCE add a grant for the same targets. */

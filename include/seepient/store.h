@@ -1,7 +1,7 @@
 /*
  * Stores: where the audit trail, grants, the ledger, credentials, stored tools and sessions are
  * kept. The default is SQLite in the state directory. To keep one elsewhere, fill in its method
- * table.
+ * table, or answer its requests.
  *
  * A runtime calls its stores one call at a time, in order, on a thread of their own, so a method
  * may block. It must not call back into the runtime. It returns NULL on success, or an error from
@@ -17,6 +17,16 @@
 
 /* A SHA-256 in lower-case hexadecimal, and its NUL. */
 #define SEEPIENT_HASH_SIZE 65
+
+typedef int32_t seepient_store_kind;
+enum {
+    SEEPIENT_STORE_AUDIT = 0,
+    SEEPIENT_STORE_POLICY = 1,
+    SEEPIENT_STORE_LEDGER = 2,
+    SEEPIENT_STORE_CREDENTIALS = 3,
+    SEEPIENT_STORE_TOOLS = 4,
+    SEEPIENT_STORE_SESSIONS = 5,
+};
 
 /* How a store hands rows back. Stop when one returns false. */
 typedef bool (*seepient_audit_visitor)(void *context, int64_t sequence, const char *record,
@@ -138,6 +148,14 @@ SEEPIENT_API seepient_store *seepient_store_new_tools(const seepient_tool_method
                                                       void *self, seepient_release release);
 SEEPIENT_API seepient_store *seepient_store_new_sessions(const seepient_session_methods *methods,
                                                          void *self, seepient_release release);
+
+/* A store with no C callbacks: each call of a method comes to `queue` as a SEEPIENT_REQUEST_STORE
+ * with `tag`, and fails unless it is answered within a minute. Blocking calls wait for those
+ * answers, so serve the queue on a thread that makes none. NULL if the kind is not known or memory
+ * runs out; otherwise SEEPIENT_EVENT_STORE_CLOSED comes in the end. */
+SEEPIENT_API seepient_store *seepient_store_new_requests(seepient_store_kind kind,
+                                                         seepient_queue *queue, uint64_t tag);
+
 SEEPIENT_API void seepient_store_free(seepient_store *store);
 
 /* The conformance suite. Tries each rule above on this thread, leaving rows under principals that

@@ -13,7 +13,7 @@
      REQUEST(LOGIN) | TO_MIDDLEWARE)
 #define TAKES_JSON                                                                                 \
     (REQUEST(TOOL) | REQUEST(TOKEN) | REQUEST(MODEL) | REQUEST(PREPARE) | REQUEST(READ_FILE) |     \
-     REQUEST(WEBHOOK) | REQUEST(BEFORE_RUN) | REQUEST(ELICITATION))
+     REQUEST(WEBHOOK) | REQUEST(BEFORE_RUN) | REQUEST(ELICITATION) | REQUEST(STORE))
 #define TAKES_VERDICT                                                                              \
     (REQUEST(ELICITATION) | REQUEST(APPROVAL) | REQUEST(BEFORE_TOOL) | TO_MIDDLEWARE)
 #define TAKES_FAILURE (TAKES_TEXT | TAKES_JSON | TAKES_VERDICT)

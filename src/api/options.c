@@ -160,7 +160,7 @@ void seepient_options_on(seepient_options *options, seepient_event_type type,
                          seepient_callback callback, void *user, seepient_release release)
 {
     sp_handler *handler = sp_handler_new(callback, user, release);
-    bool known = (type >= SEEPIENT_EVENT_TEXT && type <= SEEPIENT_EVENT_COMPACTION) ||
+    bool known = (type >= SEEPIENT_EVENT_TEXT && type <= SEEPIENT_EVENT_STORE_CLOSED) ||
                  (type >= SEEPIENT_REQUEST_TOOL && type < SP_EVENT_TYPES);
     sp_error *error = sp_error_if_failed(!handler);
     if (!known)

@@ -9,7 +9,7 @@
 
 #include <seepient/options.h>
 
-enum { SP_EVENT_TYPES = SEEPIENT_REQUEST_LOGIN + 1 };
+enum { SP_EVENT_TYPES = SEEPIENT_REQUEST_STORE + 1 };
 
 /* A tool or a middleware that was added by a setter, and so is not in the document. */
 typedef struct {

@@ -2,6 +2,7 @@
 #include "api/status.h"
 #include "stores/chain.h"
 #include "stores/check.h"
+#include "stores/requests/requests.h"
 
 seepient_store *seepient_store_new_audit(const seepient_audit_methods *methods, void *self,
                                          seepient_release release)
@@ -37,6 +38,13 @@ seepient_store *seepient_store_new_sessions(const seepient_session_methods *meth
                                             seepient_release release)
 {
     return sp_store_new(SP_STORE_SESSIONS, methods, self, release);
+}
+
+seepient_store *seepient_store_new_requests(seepient_store_kind kind, seepient_queue *queue,
+                                            uint64_t tag)
+{
+    bool is_known = kind >= 0 && kind < SP_STORE_KINDS;
+    return queue && is_known ? sp_store_new_requests((sp_store_kind)kind, queue, tag) : NULL;
 }
 
 void seepient_store_free(seepient_store *store)

@@ -109,7 +109,8 @@ void sp_channel_add(sp_channel *channel, sp_event *event)
     channel->last_text = NULL;
     sp_queue_add(channel->queue, event);
     /* One wake-up serves all the events of this turn of the loop. */
-    sp_loop_defer(channel->loop, &channel->wake);
+    if (channel->loop)
+        sp_loop_defer(channel->loop, &channel->wake);
 }
 
 void sp_channel_text(sp_channel *channel, seepient_event_type type, sp_text text)

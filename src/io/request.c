@@ -1,6 +1,7 @@
 #include "io/request.h"
 
 #include "base/json_write.h"
+#include "os/thread.h"
 
 /* A piece of a MODEL request's answer, on its way to the loop. */
 typedef struct {
@@ -47,6 +48,9 @@ static void deliver_answer(sp_task *task);
 static void post_answer(sp_request *request, const sp_answer *answer)
 {
     request->answer = *answer;
+    request->answered = true;
+    if (!request->channel->loop)
+        return;
     request->task.run = deliver_answer;
     sp_event_retain(&request->event);
     sp_loop_post(request->channel->loop, &request->task);
@@ -80,6 +84,35 @@ void sp_request_close(sp_request *request)
     request->unseen = request->event.waiting;
     if (request->event.waiting)
         sp_queue_retract(request->channel->queue, &request->event);
+    if (!request->channel->loop)
+        pthread_cond_broadcast(&request->channel->queue->filled);
+}
+
+/* The request has a channel to itself, with no loop. */
+bool sp_request_ask_and_wait(sp_request *request, sp_queue *queue, uint64_t tag, int64_t timeout_ms)
+{
+    int64_t deadline = sp_thread_deadline(timeout_ms);
+    sp_channel *channel = sp_channel_new(queue, NULL, tag);
+    if (!channel)
+        return false;
+    channel->run_id = (sp_id){0};
+    pthread_mutex_lock(&queue->lock);
+    channel->aborted = queue->closed;
+    sp_list_append(&queue->channels, &channel->link);
+    pthread_mutex_unlock(&queue->lock);
+    sp_request_ask(request, channel);
+    sp_queue_wake(queue, NULL);
+
+    pthread_mutex_lock(&queue->lock);
+    while (request->open && sp_thread_wait_until(&queue->filled, &queue->lock, deadline))
+        continue;
+    if (request->open)
+        sp_request_close(request);
+    sp_list_remove(&queue->channels, &channel->link);
+    bool answered = request->answered;
+    pthread_mutex_unlock(&queue->lock);
+    sp_channel_release(channel);
+    return answered;
 }
 
 static void announce_withdrawal(const sp_request *request)

@@ -36,7 +36,7 @@ typedef struct sp_request {
     uint64_t id; /* counted out, unless the asker has set one that cannot clash */
     sp_task task;
     sp_link link;
-    bool open, unseen, withdrawn;
+    bool open, unseen, answered, withdrawn;
 } sp_request;
 
 /* On the loop's thread. */
@@ -52,6 +52,11 @@ void sp_request_ask(sp_request *request, sp_channel *channel);
 bool sp_request_withdraw(sp_request *request);
 
 /* On any thread. */
+
+/* For a thread that may block, outside any run: sends the request and waits. False if the time runs
+ * out or the queue is freed first. Either way, the caller then frees the request. */
+bool sp_request_ask_and_wait(sp_request *request, sp_queue *queue, uint64_t tag,
+                             int64_t timeout_ms);
 
 /* Takes the answer's contents. SEEPIENT_STALE if the request is not open. */
 seepient_status sp_request_answer(sp_request *request, sp_answer *answer);
