@@ -54,3 +54,5 @@ add_executable(conformance-client conformance/client.c)
 target_link_libraries(conformance-client PRIVATE seepient::seepient PkgConfig::CURL)
 add_dependencies(api-mcp_conformance conformance-client)
 target_link_libraries(api-mcp_oauth_memory PRIVATE PkgConfig::CURL)
+
+add_subdirectory(bindings)

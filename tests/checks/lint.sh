@@ -25,6 +25,9 @@ files '*.py' | xargs -0 ruff format --check --quiet --no-cache --line-length 100
 files '*.py' ':!tests' | xargs -0 mypy --strict --cache-dir "$directory/mypy"
 files '*.js' '*.cjs' '*.mjs' | NODE_PATH=$cache/eslint/node_modules \
     xargs -0 eslint --max-warnings 0 --config tests/checks/eslint.config.cjs
+for script in tests/bindings/*/lint.sh; do
+    [[ ! -f $script ]] || "$script" "$directory"
+done
 tests/checks/layers.py
 tests/checks/exports.sh "$directory/lib/libseepient.so"
 files '*.c' | xargs -0 -n 8 -P "$(nproc)" clang-tidy --quiet -p "$directory" 2>&1 |
