@@ -1,19 +1,27 @@
-# The libraries that libseepient is built on.
+# The libraries that libseepient is built on. Results go in the cache, which a parent project shares,
+# so every name here has our prefix.
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
-pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson>=1.7.15)
-pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto>=3)
-pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.87)
-pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
-pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.37)
-pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv>=1.43)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1>=0.2.2)
+set(seepient_modules libcjson>=1.7.15 libcurl>=7.87 libcrypto>=3 sqlite3>=3.37 libuv>=1.43)
+set(seepient_reads_html OFF)
 
-# Only its headers, since it is loaded on first use. Without them there is no read_website.
-option(SEEPIENT_LIBXML2 "Build read_website, if libxml2 is found" ON)
-pkg_check_modules(XML libxml-2.0>=2.9.13)
+if(NOT SEEPIENT_CORE)
+    list(APPEND seepient_modules libpcre2-8 yaml-0.1>=0.2.2)
 
-set(seepient_dependencies PkgConfig::CJSON PkgConfig::CRYPTO PkgConfig::CURL PkgConfig::PCRE2
-                          PkgConfig::SQLITE PkgConfig::UV PkgConfig::YAML Threads::Threads m)
+    # Only their headers are needed, and may be missing. The libraries are loaded on first use.
+    pkg_check_modules(SEEPIENT_LIBPQ libpq)
+    pkg_check_modules(SEEPIENT_XML libxml-2.0>=2.9.13)
+    if(SEEPIENT_LIBXML2 AND SEEPIENT_XML_FOUND)
+        set(seepient_reads_html ON)
+    endif()
+endif()
+
+if(SEEPIENT_BUNDLE)
+    include(${CMAKE_CURRENT_LIST_DIR}/bundle.cmake)
+    set(seepient_dependencies seepient-archives Threads::Threads m)
+else()
+    pkg_check_modules(SEEPIENT_MODULES REQUIRED IMPORTED_TARGET ${seepient_modules})
+    set(seepient_dependencies PkgConfig::SEEPIENT_MODULES Threads::Threads m)
+endif()

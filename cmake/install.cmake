@@ -3,6 +3,12 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/seepient)
 
+set(requires "")
+if(SEEPIENT_STATIC)
+    string(REPLACE ">=" " >= " requires "${seepient_modules}")
+    string(REPLACE ";" ", " requires "${requires}")
+endif()
+
 configure_file(cmake/seepient-config.cmake.in seepient-config.cmake @ONLY)
 write_basic_package_version_file(seepient-config-version.cmake COMPATIBILITY SameMajorVersion)
 
@@ -19,6 +25,3 @@ install(FILES ${PROJECT_BINARY_DIR}/seepient-config.cmake
               ${PROJECT_BINARY_DIR}/seepient-config-version.cmake DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/seepient.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES LICENSE TYPE DOC)
-if(SEEPIENT_STATIC)
-    install(FILES cmake/dependencies.cmake DESTINATION ${package_dir})
-endif()

@@ -1,16 +1,16 @@
 set(layers api agent providers tools gate brokers stores io os base)
 list(TRANSFORM layers APPEND "/*.c" OUTPUT_VARIABLE patterns)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${patterns})
 
-# Only libpq's header is needed to build. The library itself is loaded on first use.
-pkg_check_modules(LIBPQ libpq)
-if(LIBPQ_FOUND)
-    list(FILTER sources EXCLUDE REGEX "/io/postgres/absent.c$")
+if(SEEPIENT_CORE)
+    include(core/sources.cmake)
+elseif(SEEPIENT_LIBPQ_FOUND)
+    list(REMOVE_ITEM sources io/postgres/absent.c)
     file(GLOB postgres_sources io/postgres/*.c)
     set_source_files_properties(${postgres_sources} PROPERTIES INCLUDE_DIRECTORIES
-                                "${LIBPQ_INCLUDE_DIRS}")
+                                "${SEEPIENT_LIBPQ_INCLUDE_DIRS}")
 else()
-    list(FILTER sources EXCLUDE REGEX "/io/postgres/(connection|libpq|meter|query).c$")
+    list(FILTER sources EXCLUDE REGEX "^io/postgres/(connection|libpq|meter|query).c$")
 endif()
 
 # Compiled once, for the library and for the unit tests that reach inside it.
@@ -19,9 +19,9 @@ target_include_directories(seepient-objects PUBLIC . ../include)
 target_link_libraries(seepient-objects PUBLIC ${seepient_dependencies})
 set_target_properties(seepient-objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                   C_VISIBILITY_PRESET hidden)
-if(SEEPIENT_LIBXML2 AND XML_FOUND)
+if(seepient_reads_html)
     set_source_files_properties(tools/web/html.c PROPERTIES COMPILE_DEFINITIONS SP_HAVE_LIBXML2
-                                                            INCLUDE_DIRECTORIES "${XML_INCLUDE_DIRS}")
+                                INCLUDE_DIRECTORIES "${SEEPIENT_XML_INCLUDE_DIRS}")
 endif()
 
 add_library(seepient-internal STATIC EXCLUDE_FROM_ALL)
@@ -34,7 +34,7 @@ else()
     # Never unloaded, since the default runtime's thread may be running in it.
     set(exports ${PROJECT_SOURCE_DIR}/cmake/seepient.map)
     target_link_options(seepient PRIVATE
-        LINKER:--version-script=${exports},--no-undefined,-Bsymbolic-functions
+        LINKER:--version-script=${exports},--no-undefined,-Bsymbolic-functions,--gc-sections
         LINKER:-z,nodelete,-z,relro,-z,now)
     set_target_properties(seepient PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                                               LINK_DEPENDS ${exports})
@@ -44,7 +44,12 @@ target_link_libraries(seepient PRIVATE ${seepient_dependencies})
 target_include_directories(seepient PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-add_subdirectory(script)
+if(NOT SEEPIENT_CORE)
+    add_subdirectory(script)
+endif()
+if(NOT SEEPIENT_INSTALL AND NOT SEEPIENT_EXTRAS)
+    return()
+endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(seepient-cli ${cli_sources})

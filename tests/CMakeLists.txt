@@ -41,7 +41,7 @@ add_dependencies(api-examples example-connector example-frame_loop example-host 
                               example-prepared example-quickstart)
 add_dependencies(api-tenancy example-tenant)
 
-if(SEEPIENT_LIBXML2 AND XML_FOUND)
+if(seepient_reads_html)
     target_compile_definitions(api-read_website PRIVATE SP_HAVE_LIBXML2)
 endif()
 

@@ -121,6 +121,9 @@ sp_error *sp_error_wrap(sp_error *cause, seepient_status status, const char *for
 {
     if (!cause || cause == &no_memory)
         return cause;
+    /* An option that needs what this build lacks is not wrong. */
+    if (cause->status == SEEPIENT_UNSUPPORTED && status == SEEPIENT_INVALID_OPTION)
+        status = SEEPIENT_UNSUPPORTED;
     va_list arguments;
     va_start(arguments, format);
     sp_error *error = make(status, cause->message, format, arguments);

@@ -21,21 +21,23 @@ endif()
 add_executable(seepient-script line.c main.c memory.c natives.c ../os/lockdown.c)
 target_include_directories(seepient-script PRIVATE ..)
 target_include_directories(seepient-script SYSTEM PRIVATE ${QUICKJS_INCLUDE_DIR})
-target_link_libraries(seepient-script PRIVATE ${QUICKJS_LIBRARY} PkgConfig::CRYPTO m)
+target_link_libraries(seepient-script PRIVATE ${QUICKJS_LIBRARY} ${seepient_dependencies})
 set(prelude ${CMAKE_CURRENT_SOURCE_DIR}/prelude.js)
 set_source_files_properties(main.c PROPERTIES OBJECT_DEPENDS ${prelude}
                                               COMPILE_DEFINITIONS PRELUDE="${prelude}")
 
 # A sanitizer needs more address space and system calls than the helper leaves itself.
 target_compile_options(seepient-script PRIVATE -fno-sanitize=all)
-target_link_options(seepient-script PRIVATE -fno-sanitize=all LINKER:-z,relro,-z,now)
+target_link_options(seepient-script PRIVATE -fno-sanitize=all LINKER:--as-needed,-z,relro,-z,now)
 
 # It goes beside the file that the library's code is in.
-if(SEEPIENT_STATIC)
-    install(TARGETS seepient-script)
-else()
+set(destination ${CMAKE_INSTALL_BINDIR})
+if(NOT SEEPIENT_STATIC)
+    set(destination ${CMAKE_INSTALL_LIBDIR})
     set_target_properties(seepient-script PROPERTIES
-                          RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-    install(TARGETS seepient-script DESTINATION ${CMAKE_INSTALL_LIBDIR})
+                          RUNTIME_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:seepient>)
+endif()
+if(SEEPIENT_INSTALL)
+    install(TARGETS seepient-script DESTINATION ${destination})
 endif()
 add_dependencies(seepient seepient-script)

@@ -16,6 +16,7 @@ typedef struct {
     size_t count;
     uint64_t builtins; /* the rows that it has already */
     sp_strings stored;
+    bool by_default; /* the host listed no tools */
 } composer;
 
 static sp_error *add_builtin(composer *list, size_t index, bool is_named)
@@ -27,7 +28,9 @@ static sp_error *add_builtin(composer *list, size_t index, bool is_named)
     if (!error && row->tool->set_up)
         error = row->tool->set_up(list->arena, sp_json_get(list->around->settings, row->name),
                                   list->around, tool);
-    if (error && error->status == SEEPIENT_NOT_FOUND && !is_named) {
+    if (error && (error->status == SEEPIENT_NOT_FOUND
+                      ? !is_named
+                      : error->status == SEEPIENT_UNSUPPORTED && list->by_default)) {
         sp_error_free(error);
         return NULL;
     }
@@ -108,6 +111,7 @@ sp_error *sp_registry_compose(sp_arena *arena, const sp_json *const *entries, si
         has_names |= sp_json_string(entries[i]) != NULL;
     size_t room = count + (has_names ? sp_builtin_count : 0);
     composer list = {arena, around, sp_arena_alloc(arena, room, sizeof(sp_tool))};
+    list.by_default = !entries;
     list.stored.items = sp_arena_alloc(arena, count, sizeof(const char *));
     if (!list.tools || !list.stored.items)
         return sp_error_no_memory();

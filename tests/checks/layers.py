@@ -9,6 +9,7 @@ SOURCE = Path(__file__).resolve().parents[2] / "src"
 
 # What each layer stands on directly. It may also use whatever those stand on.
 BELOW = {
+    "core": ["api"],
     "api": ["agent"],
     "agent": ["providers", "tools", "gate", "stores"],
     "providers": ["io", "stores"],

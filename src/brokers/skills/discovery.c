@@ -10,17 +10,6 @@
 /* Past the first, a directory is plainly not one of skills; past the second, the prompt is dear. */
 enum { MOST_ENTRIES = 10000, LARGE_CATALOGUE = 128 * 1024 };
 
-const sp_shape sp_skill_source_shape = {
-    .fields =
-        (const sp_field[]){
-            SP_FIELD("directory", STRING, sp_skill_source, directory),
-            SP_FIELD("content", STRING, sp_skill_source, content),
-            SP_FIELD("files", JSON, sp_skill_source, files, .json_type = SEEPIENT_TYPE_OBJECT),
-            {0},
-        },
-    .size = sizeof(sp_skill_source),
-};
-
 static bool has_only_strings(const sp_json *container)
 {
     SP_JSON_EACH (item, container)

@@ -157,8 +157,13 @@ static sp_error *compile_pattern(const reading *r, const sp_site *site, const ch
     sp_error *cause = sp_pattern_compile(r->compiler->arena, source, pattern);
     if (!cause || cause->status == SEEPIENT_NO_MEMORY)
         return cause;
-    sp_error *error =
-        sp_site_fault(site, "is no usable regular expression: %s. Rewrite it.", cause->message);
+    bool is_left_out = cause->status == SEEPIENT_UNSUPPORTED;
+    sp_error *error = is_left_out
+                          ? sp_site_fault(site, "cannot be checked. %s", cause->message)
+                          : sp_site_fault(site, "is no usable regular expression: %s. Rewrite it.",
+                                          cause->message);
+    if (is_left_out && error->status != SEEPIENT_NO_MEMORY)
+        error->status = SEEPIENT_UNSUPPORTED;
     sp_error_free(cause);
     return error;
 }
