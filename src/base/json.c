@@ -377,6 +377,20 @@ sp_json *sp_json_copy(const sp_json *json)
     return value(cJSON_Duplicate(node(json), true));
 }
 
+static void set_scalar(cJSON *item, cJSON from)
+{
+    item->type = from.type;
+    item->valuestring = from.valuestring;
+    item->valuedouble = from.valuedouble;
+}
+
+void sp_json_swap_scalars(sp_json *a, sp_json *b)
+{
+    cJSON former = *node(a);
+    set_scalar(node(a), *node(b));
+    set_scalar(node(b), former);
+}
+
 bool sp_json_set(sp_json *object, const char *key, sp_json *member)
 {
     cJSON *former = node(sp_json_get(object, key));

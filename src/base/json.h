@@ -94,6 +94,9 @@ const sp_json **sp_json_sorted_members(const sp_json *object, size_t *count);
 sp_json *sp_json_new_object(void);
 sp_json *sp_json_copy(const sp_json *json);
 
+/* Exchanges the contents of two strings or numbers, each of which stays in its place. */
+void sp_json_swap_scalars(sp_json *a, sp_json *b);
+
 /* Adds or replaces a member, and takes `value` even on failure. False if either is NULL. */
 bool sp_json_set(sp_json *object, const char *key, sp_json *value);
 void sp_json_remove(sp_json *object, const char *key);

@@ -69,7 +69,8 @@ static const char *check_character(sp_text text, size_t at, bool strict, size_t 
 static size_t number_size(sp_text text, size_t at)
 {
     size_t end = at;
-    while (end < text.length && text.data[end] && strchr("0123456789+-.eE", text.data[end]))
+    while (end < text.length &&
+           (sp_is_digit(text.data[end]) || (text.data[end] && strchr("+-.eE", text.data[end]))))
         end++;
     return end - at;
 }
@@ -136,19 +137,40 @@ sp_json_fault sp_json_scan(sp_text text, size_t max_depth, sp_buf *repaired)
     return (sp_json_fault){0};
 }
 
-sp_text sp_json_next_number(sp_text text, size_t *position)
+/* Where the string that opens at `at` is over, or else the text is. */
+static size_t string_end(sp_text text, size_t at)
 {
-    bool in_string = false;
-    for (size_t at = *position; at < text.length; at++) {
+    while (++at < text.length && text.data[at] != '"')
+        at += text.data[at] == '\\';
+    return SP_MIN(at + 1, text.length);
+}
+
+static bool is_before_colon(sp_text text, size_t at)
+{
+    while (at < text.length && (uint8_t)text.data[at] <= ' ')
+        at++;
+    return at < text.length && text.data[at] == ':';
+}
+
+sp_text sp_json_next_scalar(sp_text text, size_t *position)
+{
+    for (size_t at = *position, end; at < text.length; at = end) {
         char byte = text.data[at];
-        if (byte == '"') {
-            in_string = !in_string;
-        } else if (in_string) {
-            at += byte == '\\';
-        } else if (byte == '-' || sp_is_digit(byte)) {
-            *position = at + number_size(text, at);
-            return (sp_text){text.data + at, *position - at};
+        bool is_number = byte == '-' || sp_is_digit(byte);
+        end = byte == '"' ? string_end(text, at) : at + (is_number ? number_size(text, at) : 1);
+        if (is_number || (byte == '"' && !is_before_colon(text, end))) {
+            *position = end;
+            return (sp_text){text.data + at, end - at};
         }
     }
     return sp_text_of("");
+}
+
+sp_text sp_json_next_number(sp_text text, size_t *position)
+{
+    sp_text scalar;
+    do
+        scalar = sp_json_next_scalar(text, position);
+    while (scalar.data[0] == '"');
+    return scalar;
 }

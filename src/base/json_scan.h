@@ -1,4 +1,4 @@
-/* The lexical checks that cJSON leaves out. Only json.c and yaml.c use them. */
+/* The lexical checks that cJSON leaves out. They are for base/ alone. */
 #ifndef SP_BASE_JSON_SCAN_H
 #define SP_BASE_JSON_SCAN_H
 
@@ -16,7 +16,11 @@ bool sp_json_is_plain(sp_text text, size_t max_depth);
  * strings replaced, and only too deep a nesting is left as one. */
 sp_json_fault sp_json_scan(sp_text text, size_t max_depth, sp_buf *repaired);
 
-/* The next number at or after `*position`, which is outside any string, and moves past it. */
+/* The next number, or string that is no key, at or after `*position`, which is outside any string.
+ * Moves past it. Empty if there is none. */
+sp_text sp_json_next_scalar(sp_text text, size_t *position);
+
+/* The same for numbers alone. */
 sp_text sp_json_next_number(sp_text text, size_t *position);
 
 #endif

@@ -38,16 +38,19 @@ static bool is_plain_word(const char *bytes)
              0x80 * ones);
 }
 
-/* Returns how many bytes of the text that was. */
+static bool is_plain_byte(char byte)
+{
+    return (int8_t)byte >= ' ' && byte != '"' && byte != '\\';
+}
+
+/* For one that is not plain. Returns how many bytes of the text that was. */
 static size_t write_character(char **out, sp_text text)
 {
     uint8_t byte = (uint8_t)text.data[0];
     size_t size = 1;
     uint32_t code_point;
-    if (byte < 0x20 || byte == '"' || byte == '\\')
+    if (byte < 0x80)
         *out = write_escape(*out, byte);
-    else if (byte < 0x80)
-        *(*out)++ = (char)byte;
     else if ((size = sp_utf8_decode(text, &code_point)))
         *out = mempcpy(*out, text.data, size);
     else
@@ -66,7 +69,9 @@ void sp_put_escaped(sp_buf *out, sp_text text)
         while (at < stop) {
             for (; at + WORD_SIZE <= stop && is_plain_word(text.data + at); at += WORD_SIZE)
                 end = mempcpy(end, text.data + at, WORD_SIZE);
-            for (size_t next_word = SP_MIN(stop, at + WORD_SIZE); at < next_word;)
+            while (at < stop && is_plain_byte(text.data[at]))
+                *end++ = text.data[at++];
+            while (at < stop && !is_plain_byte(text.data[at]))
                 at += write_character(&end, (sp_text){text.data + at, text.length - at});
         }
         sp_buf_advance(out, (size_t)(end - room));

@@ -7,6 +7,12 @@
 
 enum { SPARE_TRANSFERS = 16 };
 
+/* curl's buffer for receiving is most of what an idle stream costs, which counts in a crowd. */
+enum { CROWD = 64, CROWDED_BUFFER_SIZE = 2048 };
+
+/* curl waits for the socket after each buffer that it sends, and a long history fills many. */
+enum { LARGEST_SEND_BUFFER = 256 * 1024 };
+
 struct sp_http {
     sp_loop *loop;
     sp_dns *dns;
@@ -257,6 +263,8 @@ static void set_behaviour(sp_transfer *transfer)
     if (request->body.data) {
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.length);
         curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request->body.data);
+        curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE,
+                         (long)SP_MIN(request->body.length + SP_KIB, LARGEST_SEND_BUFFER));
     }
 }
 
@@ -268,6 +276,8 @@ static void launch(sp_transfer *transfer)
     if (!*pool)
         *pool = sp_multi_new(http->loop, on_finished);
     set_behaviour(transfer);
+    if (*pool && transfer->request.trickles && sp_multi_count(*pool) >= CROWD)
+        curl_easy_setopt(transfer->easy, CURLOPT_BUFFERSIZE, (long)CROWDED_BUFFER_SIZE);
     if (*pool && set_target(transfer) && sp_multi_add(*pool, transfer->easy))
         transfer->multi = *pool;
     else

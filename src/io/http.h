@@ -25,6 +25,7 @@ typedef struct {
     const sp_network *network;
     bool public_only; /* fail with DENIED rather than reach an address that is not public */
     bool decompress;
+    bool trickles; /* the response comes a little at a time, as a model's does */
     /* When a reused connection dies, curl sends the request again. This forbids that. */
     bool at_most_once;
 

@@ -2,6 +2,7 @@
 #ifndef SP_IO_IO_H
 #define SP_IO_IO_H
 
+#include "base/json_forms.h"
 #include "io/http.h"
 #include "io/limiter.h"
 #include "io/otlp.h"
@@ -18,6 +19,7 @@ typedef struct {
     sp_workers *disk;
     sp_workers *sql; /* for tools' statements, which can take long */
     sp_http *http;
+    sp_json_forms *forms; /* of the events that models stream */
     sp_otlp *otlp;
     sp_limiter limiter;
     sp_kept *sandboxes, *mcp_servers;

@@ -94,6 +94,11 @@ static void count_transfers(sp_multi *multi, long change)
     curl_multi_setopt(multi->curl, CURLMOPT_MAXCONNECTS, 2 * multi->transfers + KEPT_CONNECTIONS);
 }
 
+long sp_multi_count(const sp_multi *multi)
+{
+    return multi->transfers;
+}
+
 bool sp_multi_add(sp_multi *multi, CURL *easy)
 {
     if (curl_multi_add_handle(multi->curl, easy))

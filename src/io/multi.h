@@ -14,6 +14,7 @@ sp_multi *sp_multi_new(sp_loop *loop, void (*finished)(CURL *easy, CURLcode code
 /* False if memory runs out. */
 bool sp_multi_add(sp_multi *multi, CURL *easy);
 void sp_multi_remove(sp_multi *multi, CURL *easy);
+long sp_multi_count(const sp_multi *multi);
 
 void sp_multi_free(sp_multi *multi);
 

@@ -32,8 +32,10 @@ sp_error *sp_attempt_receive(sp_attempt *attempt, sp_text bytes)
     if (!is_answer || attempt->body.failed)
         return sp_error_if_failed(attempt->body.failed);
     if (!attempt->reply)
-        attempt->reply = sp_reply_new(&(sp_reply_setup){
-            .transcript = attempt->line->transcript, .on_delta = on_delta, .context = attempt});
+        attempt->reply = sp_reply_new(&(sp_reply_setup){.transcript = attempt->line->transcript,
+                                                        .on_delta = on_delta,
+                                                        .context = attempt,
+                                                        .forms = attempt->setup->io->forms});
     return attempt->reply ? sp_reply_feed(attempt->reply, bytes) : sp_error_no_memory();
 }
 

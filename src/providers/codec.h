@@ -26,7 +26,6 @@ typedef struct {
     void (*put_tail)(struct sp_transcript *transcript);
 
     void (*read_event)(struct sp_assembly *assembly, const sp_json *event);
-    bool has_envelope;   /* see codecs/envelope.h */
     bool ends_with_done; /* an event of "[DONE]" completes the stream */
 } sp_codec;
 

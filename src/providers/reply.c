@@ -3,13 +3,11 @@
 #include "io/sse.h"
 #include "providers/codec.h"
 #include "providers/codecs/assembly.h"
-#include "providers/codecs/envelope.h"
 #include "providers/codecs/request.h"
 
 struct sp_reply {
     const sp_codec *codec;
     sp_sse sse;
-    sp_envelope envelope;
     sp_assembly assembly;
     sp_buf stray; /* the lines that belong to no event */
     bool has_events;
@@ -40,11 +38,6 @@ static sp_error *read_other_than_json(sp_reply *reply, const char *name, sp_text
     sp_error_free(error);
     if (sp_equal(name, "error"))
         return sp_fault_from_http(0, data);
-    if (sp_text_starts_with(data, "[DONE]")) {
-        if (reply->codec->ends_with_done)
-            reply->assembly.is_whole = reply->assembly.has_ended = true;
-        return NULL;
-    }
     if (data.data[0] == ':' || sp_text_is_blank(data) || sp_equal(name, "ping") ||
         reply->is_closing)
         return NULL;
@@ -59,23 +52,25 @@ static sp_error *on_event(void *context, const char *name, sp_text data)
     if (assembly->has_ended)
         return NULL;
     reply->has_events = true;
+    if (sp_text_starts_with(data, "[DONE]") && !sp_equal(name, "error")) {
+        if (reply->codec->ends_with_done)
+            assembly->is_whole = assembly->has_ended = true;
+        return NULL;
+    }
     sp_json *event;
-    sp_text text = sp_envelope_strip(&reply->envelope, data);
-    sp_error *error = sp_json_parse_lenient(text, &event);
+    sp_error *error = sp_json_forms_parse(assembly->setup.forms, data, &event);
     if (error)
         return read_other_than_json(reply, name, data, error);
 
     assembly->event = event;
-    assembly->event_text = text;
+    assembly->event_text = data;
     reply->codec->read_event(assembly, event);
     /* The server's own words say more than a reason to stop. */
     if (holds_error(event) || sp_equal(name, "error")) {
         sp_error_free(assembly->error);
         assembly->error = sp_fault_from_event(event);
-    } else if (reply->codec->has_envelope && text.data == data.data) {
-        sp_envelope_learn(&reply->envelope, data);
     }
-    sp_json_free(event);
+    sp_json_forms_give_back(assembly->setup.forms, event);
     return take_error(reply);
 }
 
@@ -209,7 +204,6 @@ void sp_reply_free(sp_reply *reply)
     if (!reply)
         return;
     sp_sse_free(&reply->sse);
-    sp_buf_free(&reply->envelope.bytes);
     sp_buf_free(&reply->stray);
     sp_index_free(&reply->assembly.parts);
     sp_message_free(reply->assembly.message);

@@ -2,6 +2,7 @@
 #ifndef SP_PROVIDERS_REPLY_H
 #define SP_PROVIDERS_REPLY_H
 
+#include "base/json_forms.h"
 #include "providers/model.h"
 #include "providers/transcript.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     /* `kind` is SP_PART_TEXT or SP_PART_REASONING. The text is valid UTF-8, and never empty. */
     void (*on_delta)(void *context, sp_part_kind kind, sp_text text);
     void *context;
+    sp_json_forms *forms; /* shared by the replies of one thread */
 } sp_reply_setup;
 
 /* NULL if memory runs out. */

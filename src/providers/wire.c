@@ -93,6 +93,7 @@ void sp_wire_send(sp_attempt *attempt)
         .headers = attempt->line->headers,
         .body = attempt->sent,
         .network = &options->network,
+        .trickles = true,
         .connect_ms = options->timeouts.connect_ms,
         .first_byte_ms = options->timeouts.first_byte_ms,
         .silence_ms = options->timeouts.silence_ms,

@@ -160,7 +160,10 @@ static inline sp_reply *begin_reply(void)
     chat.done = (sp_completion){0};
     sp_buf_truncate(&chat.text, 0);
     sp_buf_truncate(&chat.reasoning, 0);
-    return sp_reply_new(&(sp_reply_setup){chat.transcript, chat.max_size, on_delta});
+    static sp_json_forms *forms; /* kept from test to test, as a runtime keeps it */
+    if (!forms)
+        forms = sp_json_forms_new();
+    return sp_reply_new(&(sp_reply_setup){chat.transcript, chat.max_size, on_delta, NULL, forms});
 }
 
 static inline const char *joined(sp_part_kind kind)

@@ -332,6 +332,5 @@ const sp_codec sp_openai_chat_codec = {
     .put_message = put_message,
     .put_tail = put_tail,
     .read_event = sp_openai_chat_read,
-    .has_envelope = true,
     .ends_with_done = true,
 };
