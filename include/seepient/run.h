@@ -114,6 +114,10 @@ SEEPIENT_API void seepient_queue_mute(seepient_queue *queue, seepient_event_type
  * faster than being woken; that takes up to 256 KiB of its stack. */
 SEEPIENT_API seepient_event *seepient_queue_next(seepient_queue *queue, int32_t timeout_ms);
 
+/* Waits in that faster way, but gives NULL after about `timeout_ms`, or sooner. It is for a thread
+ * that must look up now and then, as an interpreter's does for Ctrl-C. */
+SEEPIENT_API seepient_event *seepient_queue_work(seepient_queue *queue, int32_t timeout_ms);
+
 /* A descriptor that is readable while events wait, for poll() or your own event loop. Do not read
  * or close it. -1 on failure. */
 SEEPIENT_API int32_t seepient_queue_fd(seepient_queue *queue);

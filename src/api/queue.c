@@ -20,6 +20,11 @@ seepient_event *seepient_queue_next(seepient_queue *queue, int32_t timeout_ms)
     return is_usable(queue) ? sp_queue_next(queue, timeout_ms) : NULL;
 }
 
+seepient_event *seepient_queue_work(seepient_queue *queue, int32_t timeout_ms)
+{
+    return is_usable(queue) ? sp_queue_work(queue, timeout_ms) : NULL;
+}
+
 void seepient_queue_mute(seepient_queue *queue, seepient_event_type type)
 {
     if (queue && type > 0 && (type < SEEPIENT_REQUEST_TOOL || type == SEEPIENT_REQUEST_WEBHOOK))

@@ -22,6 +22,7 @@ struct sp_loop {
     uv_async_t inbox_filled;
     uv_prepare_t about_to_wait;
     uv_check_t done_waiting;
+    uv_timer_t loan_due;
     sp_list deferred;
     bool stopping;
 
@@ -69,6 +70,11 @@ static void on_done_waiting(uv_check_t *handle)
     run_tasks(&SP_OWNER(handle, sp_loop, done_waiting)->deferred);
 }
 
+static void on_loan_due(uv_timer_t *handle)
+{
+    uv_stop(handle->loop);
+}
+
 static int open_handles(sp_loop *loop)
 {
     if ((loop->alarm = sp_alarm_open()) < 0)
@@ -84,6 +90,7 @@ static int open_handles(sp_loop *loop)
     uv_prepare_start(&loop->about_to_wait, on_about_to_wait);
     uv_check_init(&loop->uv, &loop->done_waiting);
     uv_check_start(&loop->done_waiting, on_done_waiting);
+    uv_timer_init(&loop->uv, &loop->loan_due);
     return 0;
 }
 
@@ -153,6 +160,7 @@ void sp_loop_free(sp_loop *loop)
     uv_close((uv_handle_t *)&loop->inbox_filled, NULL);
     uv_close((uv_handle_t *)&loop->about_to_wait, NULL);
     uv_close((uv_handle_t *)&loop->done_waiting, NULL);
+    uv_close((uv_handle_t *)&loop->loan_due, NULL);
     /* Twice, since a stop that is still pending ends the first at once. */
     uv_run(&loop->uv, UV_RUN_NOWAIT);
     uv_run(&loop->uv, UV_RUN_NOWAIT);
@@ -217,7 +225,7 @@ bool sp_loop_borrow(sp_loop *loop, size_t own_users)
     return is_free;
 }
 
-void sp_loop_drive(sp_loop *loop)
+void sp_loop_drive(sp_loop *loop, int32_t limit_ms)
 {
     pthread_mutex_lock(&loop->lock);
     while (loop->holder == WANTED)
@@ -225,8 +233,13 @@ void sp_loop_drive(sp_loop *loop)
     pthread_mutex_unlock(&loop->lock);
 
     locale_t locale = sp_locale_enter();
+    if (limit_ms >= 0) {
+        uv_update_time(&loop->uv);
+        uv_timer_start(&loop->loan_due, on_loan_due, (uint64_t)limit_ms, 0);
+    }
     if (!loop->stopping)
         take_up(loop);
+    uv_timer_stop(&loop->loan_due);
     sp_locale_leave(locale);
 }
 

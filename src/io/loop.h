@@ -55,8 +55,8 @@ void sp_loop_count_users(sp_loop *loop, int change);
  * The caller must drive it and give it back. */
 bool sp_loop_borrow(sp_loop *loop, size_t own_users);
 
-/* Runs the loop until it is recalled or stopped. */
-void sp_loop_drive(sp_loop *loop);
+/* Runs the loop until it is recalled or stopped, or for `limit_ms` unless that is -1. */
+void sp_loop_drive(sp_loop *loop, int32_t limit_ms);
 
 /* `from` is the loop that the calling thread runs. */
 void sp_loop_recall(sp_loop *loop, const sp_loop *from);

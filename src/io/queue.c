@@ -44,19 +44,33 @@ void sp_queue_count_channel(sp_queue *queue, sp_loop *loop, int change)
 }
 
 /* With the lock held. A channel that has not ended keeps its loop alive until that is borrowed. */
-static void wait_without_limit(sp_queue *queue)
+static void wait_once(sp_queue *queue, int32_t timeout_ms)
 {
     sp_loop *loop = queue->loop;
     if (!queue->on_loop || queue->driven || !sp_loop_borrow(loop, queue->on_loop)) {
-        pthread_cond_wait(&queue->filled, &queue->lock);
+        if (timeout_ms < 0)
+            pthread_cond_wait(&queue->filled, &queue->lock);
+        else
+            sp_thread_wait_until(&queue->filled, &queue->lock, sp_thread_deadline(timeout_ms));
         return;
     }
     queue->driven = loop;
     pthread_mutex_unlock(&queue->lock);
-    sp_loop_drive(loop);
+    sp_loop_drive(loop, timeout_ms);
     pthread_mutex_lock(&queue->lock);
     queue->driven = NULL;
     sp_loop_give_back(loop, queue->loop == loop ? queue->on_loop : 0);
+}
+
+static sp_event *take_and_unlock(sp_queue *queue)
+{
+    sp_link *link = sp_list_shift(&queue->events);
+    sp_event *event = link ? SP_OWNER(link, sp_event, link) : NULL;
+    if (event)
+        event->waiting = false;
+    update_flag(queue);
+    pthread_mutex_unlock(&queue->lock);
+    return event;
 }
 
 sp_event *sp_queue_next(sp_queue *queue, int32_t timeout_ms)
@@ -65,17 +79,19 @@ sp_event *sp_queue_next(sp_queue *queue, int32_t timeout_ms)
     pthread_mutex_lock(&queue->lock);
     while (!queue->events.first && timeout_ms != 0) {
         if (timeout_ms < 0)
-            wait_without_limit(queue);
+            wait_once(queue, -1);
         else if (!sp_thread_wait_until(&queue->filled, &queue->lock, deadline))
             break;
     }
-    sp_link *link = sp_list_shift(&queue->events);
-    sp_event *event = link ? SP_OWNER(link, sp_event, link) : NULL;
-    if (event)
-        event->waiting = false;
-    update_flag(queue);
-    pthread_mutex_unlock(&queue->lock);
-    return event;
+    return take_and_unlock(queue);
+}
+
+sp_event *sp_queue_work(sp_queue *queue, int32_t timeout_ms)
+{
+    pthread_mutex_lock(&queue->lock);
+    if (!queue->events.first && timeout_ms != 0)
+        wait_once(queue, timeout_ms);
+    return take_and_unlock(queue);
 }
 
 int sp_queue_fd(sp_queue *queue)

@@ -32,6 +32,9 @@ void sp_queue_release(sp_queue *queue);
 
 /* -1 waits without limit. */
 sp_event *sp_queue_next(sp_queue *queue, int32_t timeout_ms);
+
+/* The same, but this thread may run the loop whatever the timeout, and may come back early. */
+sp_event *sp_queue_work(sp_queue *queue, int32_t timeout_ms);
 int sp_queue_fd(sp_queue *queue);
 
 /* Drops the events, and all that come later. */

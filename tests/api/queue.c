@@ -77,6 +77,23 @@ SCENE(a_run_goes_on_while_a_reader_that_did_its_io_stays_away)
     assert_int_equal(scene_finish(s), SEEPIENT_OK);
 }
 
+SCENE(a_reader_that_does_the_io_can_limit_its_wait)
+{
+    assert_null(seepient_queue_work(s->queue, 5));
+    start_and_hold_stream(s);
+    for (int i = 0; i < 3; i++)
+        assert_null(seepient_queue_work(s->queue, 5));
+    seepient_run_abort(s->run);
+    seepient_status status = SEEPIENT_OK;
+    for (bool done = false; !done;) {
+        seepient_event *event = seepient_queue_work(s->queue, 5);
+        if ((done = seepient_event_result(event)))
+            status = seepient_result_status(seepient_event_result(event));
+        seepient_event_free(event);
+    }
+    assert_int_equal(status, SEEPIENT_ABORTED);
+}
+
 static void *wait_for_done(void *queue)
 {
     for (;;) {
@@ -364,6 +381,7 @@ int main(void)
         cmocka_unit_test(events_come_in_order_and_end_with_one_done),
         cmocka_unit_test(muted_events_do_not_come_but_the_end_does),
         cmocka_unit_test(a_run_goes_on_while_a_reader_that_did_its_io_stays_away),
+        cmocka_unit_test(a_reader_that_does_the_io_can_limit_its_wait),
         cmocka_unit_test(a_blocked_reader_hears_of_another_runtimes_run_and_of_closing),
         cmocka_unit_test(threads_share_options_and_a_runtime),
         cmocka_unit_test(a_slow_reader_gets_text_merged_and_whole),
