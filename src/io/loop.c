@@ -10,6 +10,10 @@
 /* How long the loop may stand still while a borrower handles an event. */
 enum { GRACE_NS = 2 * 1000 * 1000 };
 
+/* Setting the alarm is dear, above all in a virtual machine. So while loans are shorter than this,
+ * it is left on, and is only moved when it is half run down. */
+enum { SHORT_LOAN_NS = GRACE_NS / 4 };
+
 typedef enum {
     OWNED,  /* by the thread in sp_loop_run() */
     WANTED, /* by a borrower, who waits for that thread to step aside */
@@ -32,6 +36,8 @@ struct sp_loop {
     holder holder;
     bool recalled;
     int alarm;
+    int64_t alarm_at, lent_at; /* steady nanoseconds; `alarm_at` is 0 if it is off */
+    bool loans_are_short;
     atomic_size_t users;
 };
 
@@ -210,16 +216,25 @@ void sp_loop_count_users(sp_loop *loop, int change)
     loop->users += (size_t)change;
 }
 
+static void set_alarm(sp_loop *loop, int64_t now, int64_t delay_ns)
+{
+    loop->alarm_at = delay_ns ? now + delay_ns : 0;
+    sp_alarm_set(loop->alarm, delay_ns);
+}
+
 bool sp_loop_borrow(sp_loop *loop, size_t own_users)
 {
     pthread_mutex_lock(&loop->lock);
     bool is_free = loop->users == own_users && (loop->holder == OWNED || loop->holder == PAUSED);
+    if (is_free)
+        loop->lent_at = (int64_t)uv_hrtime();
     if (is_free && loop->holder == OWNED) {
         loop->holder = WANTED;
         uv_async_send(&loop->inbox_filled);
     } else if (is_free) {
         loop->holder = LENT;
-        sp_alarm_set(loop->alarm, 0);
+        if (!loop->loans_are_short)
+            set_alarm(loop, 0, 0);
     }
     pthread_mutex_unlock(&loop->lock);
     return is_free;
@@ -259,6 +274,11 @@ void sp_loop_give_back(sp_loop *loop, size_t own_users)
     pthread_mutex_lock(&loop->lock);
     loop->holder = PAUSED;
     loop->recalled = false;
-    sp_alarm_set(loop->alarm, loop->stopping || loop->users > own_users ? 1 : GRACE_NS);
+    int64_t now = (int64_t)uv_hrtime();
+    loop->loans_are_short = now - loop->lent_at < SHORT_LOAN_NS;
+    if (loop->stopping || loop->users > own_users)
+        set_alarm(loop, now, 1);
+    else if (loop->alarm_at - now < GRACE_NS / 2)
+        set_alarm(loop, now, GRACE_NS);
     pthread_mutex_unlock(&loop->lock);
 }

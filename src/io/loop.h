@@ -45,7 +45,7 @@ struct uv_loop_s *sp_loop_uv(sp_loop *loop);
 /*
  * Lending. A thread that would only sleep until the loop has an event for it can run the loop
  * itself, which saves waking two threads for each event. The loop's own thread takes over again if
- * the borrower stays away for two milliseconds. All but sp_loop_drive() are for any thread.
+ * the borrower stays away for a millisecond or two. All but sp_loop_drive() are for any thread.
  */
 
 /* Each run in progress is a user. */
