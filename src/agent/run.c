@@ -146,16 +146,26 @@ static void announce_error(sp_run *run)
     sp_channel_emit(run->channel, SEEPIENT_EVENT_ERROR, sp_text_of(error->message), &json);
 }
 
+/* Takes both. A run that was stored can still be resumed, so the host must learn where it is. */
+static sp_error *unaudited(sp_error *ending, sp_error *audit_error)
+{
+    if (ending && ending->status == SEEPIENT_SUSPENDED)
+        audit_error = sp_error_with_details(
+            sp_error_wrap(audit_error, audit_error->status,
+                          "The run is suspended and can be resumed, but its audit rows are lost"),
+            ending->details);
+    sp_error_free(ending);
+    return audit_error;
+}
+
 /* Only now, with its steps and audit rows written, does the host hear that the run has ended. */
 static void on_gate_closed(sp_gate_run *gate, sp_error *audit_error)
 {
     sp_run *run = SP_OWNER(gate, sp_run, gate);
     sp_agent *agent = run->agent;
     sp_result *result = run->result;
-    if (audit_error) {
-        sp_error_free(result->error);
-        result->error = audit_error;
-    }
+    if (audit_error)
+        result->error = unaudited(result->error, audit_error);
     result->error = sp_redact_error(&agent->redactor, result->error);
     sp_observer_end(run);
     announce_error(run);
