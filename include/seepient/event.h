@@ -131,7 +131,8 @@ SEEPIENT_API size_t seepient_event_text_length(const seepient_event *event);
  * deltas the event holds. */
 SEEPIENT_API size_t seepient_event_delta_count(const seepient_event *event);
 
-/* The data, as JSON text or as a value. */
+/* The data, as JSON text or as a value. The value is NULL if memory runs out. A request's run then
+ * ends with SEEPIENT_NO_MEMORY, so do not act on it. */
 SEEPIENT_API const char *seepient_event_json(const seepient_event *event);
 SEEPIENT_API const seepient_value *seepient_event_data(const seepient_event *event);
 
@@ -155,7 +156,8 @@ SEEPIENT_API void seepient_event_free(seepient_event *event);
 
 /*
  * Answering. Each of these gives SEEPIENT_STALE if the request is no longer open, and
- * SEEPIENT_INVALID_ARGUMENT, leaving it open, if it does not take that kind of answer.
+ * SEEPIENT_INVALID_ARGUMENT, leaving it open, if it does not take that kind of answer. One that
+ * gives SEEPIENT_NO_MEMORY has ended the run with that.
  */
 
 /* Unique in its queue. 0 if the event is no request. */

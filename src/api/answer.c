@@ -26,6 +26,15 @@ static seepient_status check(const seepient_event *event, uint64_t types)
                                                                         : SEEPIENT_FORKED;
 }
 
+/* A host that does not check what its answer returns would be left with a run that waits for ever,
+ * or with a text that lacks a piece. */
+static seepient_status or_end_run(seepient_event *request, seepient_status status)
+{
+    if (status == SEEPIENT_NO_MEMORY)
+        sp_channel_lose_event(((sp_request *)request)->channel);
+    return status;
+}
+
 static seepient_status answer_with(seepient_event *event, uint64_t types, sp_answer answer,
                                    sp_text text)
 {
@@ -33,12 +42,8 @@ static seepient_status answer_with(seepient_event *event, uint64_t types, sp_ans
     if (status)
         return status;
     sp_buf_add_text(&answer.text, text);
-    if (answer.text.failed) {
-        /* Left open, the request would hang a host that does not check what this returns. */
-        sp_channel_lose_event(((sp_request *)event)->channel);
-        return SEEPIENT_NO_MEMORY;
-    }
-    return sp_request_answer((sp_request *)event, &answer);
+    return answer.text.failed ? or_end_run(event, SEEPIENT_NO_MEMORY)
+                              : sp_request_answer((sp_request *)event, &answer);
 }
 
 uint64_t seepient_event_request_id(const seepient_event *event)
@@ -80,8 +85,9 @@ seepient_status seepient_event_answer_json(seepient_event *request, const char *
 {
     sp_answer answer = {0};
     sp_error *fault = explain(check(request, TAKES_JSON));
-    if (!fault && !(fault = sp_require(json, "json")))
-        fault = sp_json_parse(sp_text_of(json), &answer.json);
+    if (!fault && !(fault = sp_require(json, "json")) &&
+        (fault = sp_json_parse(sp_text_of(json), &answer.json)))
+        or_end_run(request, fault->status);
     if (!fault)
         fault = explain(sp_request_answer((sp_request *)request, &answer));
     return sp_report(fault, error);
@@ -108,7 +114,9 @@ seepient_status seepient_event_deny(seepient_event *request, const char *message
 seepient_status seepient_event_stream(seepient_event *request, const char *text)
 {
     seepient_status status = check(request, REQUEST(MODEL));
-    return status ? status : sp_request_stream((sp_request *)request, sp_text_of(text));
+    if (status)
+        return status;
+    return or_end_run(request, sp_request_stream((sp_request *)request, sp_text_of(text)));
 }
 
 uint32_t seepient_event_put_artifact(seepient_event *request, const void *bytes, size_t length)

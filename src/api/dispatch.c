@@ -18,6 +18,9 @@ void seepient_event_dispatch(seepient_event *event, const seepient_options *opti
     if (!event || (sp_event_is_request(event) && !seepient_event_is_open(event)))
         return;
     const sp_handler *handler = options ? find_handler(event, options) : NULL;
+    /* Reading its name can end the run, and a tool must never be called without its arguments. */
+    if (sp_event_is_request(event) && ((sp_request *)event)->channel->lost_event)
+        return;
     if (handler)
         sp_handler_call(handler, event);
     if (!sp_event_is_request(event) || event->retained || !seepient_event_is_open(event))

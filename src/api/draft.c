@@ -3,6 +3,7 @@
 #include "base/action.h"
 #include "base/json_write.h"
 #include "base/list.h"
+#include "io/request.h"
 
 #include <seepient/event.h>
 
@@ -243,12 +244,24 @@ static void put_effects(sp_buf *out, const seepient_draft *draft)
     sp_end_array(out);
 }
 
+static void put_draft(sp_buf *out, const seepient_draft *draft, seepient_event *request)
+{
+    sp_put_object(out, NULL);
+    put_operation(out, draft, request);
+    put_effects(out, draft);
+    sp_put_string(out, "risk", sp_risk_names[draft->risk]);
+    sp_put_object(out, "display");
+    sp_put_string(out, "title", draft->title);
+    sp_put_string(out, "summary", draft->summary);
+    sp_end_object(out);
+    sp_end_object(out);
+}
+
 static sp_error *check(const seepient_event *request, const seepient_draft *draft)
 {
-    const char *mistake = !draft                 ? "it is NULL"
-                          : draft->mistake       ? draft->mistake
-                          : draft->has_operation ? NULL
-                                                 : "it has no operation";
+    const char *mistake = draft ? draft->mistake : NULL;
+    if (draft && !mistake && !draft->has_operation)
+        mistake = "it has no operation";
     if (seepient_event_get_type(request) != SEEPIENT_REQUEST_PREPARE)
         mistake = "only a PREPARE request takes one";
     return mistake
@@ -263,16 +276,12 @@ seepient_status seepient_event_answer_draft(seepient_event *request, const seepi
     if (fault)
         return sp_report(fault, error);
 
-    sp_buf json = {0};
-    sp_put_object(&json, NULL);
-    put_operation(&json, draft, request);
-    put_effects(&json, draft);
-    sp_put_string(&json, "risk", sp_risk_names[draft->risk]);
-    sp_put_object(&json, "display");
-    sp_put_string(&json, "title", draft->title);
-    sp_put_string(&json, "summary", draft->summary);
-    sp_end_object(&json);
-    sp_end_object(&json);
+    /* No draft is what seepient_draft_new() gives for want of memory. */
+    sp_buf json = {.failed = !draft};
+    if (draft)
+        put_draft(&json, draft, request);
+    if (json.failed && seepient_event_is_open(request))
+        sp_channel_lose_event(((sp_request *)request)->channel);
     seepient_status status = json.failed ? sp_report(sp_error_no_memory(), error)
                                          : seepient_event_answer_json(request, json.data, error);
     sp_buf_free(&json);

@@ -1,4 +1,5 @@
 #include "agent/result.h"
+#include "io/request.h"
 
 const char *seepient_event_run_id(const seepient_event *event)
 {
@@ -42,7 +43,11 @@ const char *seepient_event_json(const seepient_event *event)
 
 const seepient_value *seepient_event_data(const seepient_event *event)
 {
-    return event ? sp_json_cached(&((sp_event *)event)->data, &event->json) : NULL;
+    const sp_json *data = event ? sp_json_cached(&((sp_event *)event)->data, &event->json) : NULL;
+    /* An answer that was made without the arguments must not be taken for a real one. */
+    if (!data && seepient_event_is_open(event))
+        sp_channel_lose_event(((const sp_request *)event)->channel);
+    return data;
 }
 
 const char *seepient_event_tool_name(const seepient_event *event)
