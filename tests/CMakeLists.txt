@@ -56,3 +56,4 @@ add_dependencies(api-mcp_conformance conformance-client)
 target_link_libraries(api-mcp_oauth_memory PRIVATE PkgConfig::CURL)
 
 add_subdirectory(bindings)
+add_subdirectory(faults)

@@ -8,22 +8,6 @@
 
 static char url[64];
 
-/* libcurl 7.88 can crash when an allocation of its own fails, so those are spared. */
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define SPARE(type, name, parameters, arguments)                                                   \
-    static type *spared_##name parameters                                                          \
-    {                                                                                              \
-        is_spared = true;                                                                          \
-        type *volatile memory = name arguments;                                                    \
-        is_spared = false;                                                                         \
-        return memory;                                                                             \
-    }
-SPARE(void, malloc, (size_t size), (size))
-SPARE(void, calloc, (size_t count, size_t size), (count, size))
-SPARE(void, realloc, (void *old, size_t size), (old, size))
-SPARE(char, strdup, (const char *text), (text))
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 /* The servers get a process of their own, so that only the library's allocations fail. It ends when
  * the descriptor that this returns is closed. */
 static int start_apart(pid_t *child)

@@ -8,8 +8,10 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 static atomic_size_t allocations, failing;
+static atomic_bool keeps_failing; /* all after that one fail too */
 
 /* Volatile, since the compiler takes it that malloc() reads no variable of ours. */
 static _Thread_local volatile bool is_spared;
@@ -28,7 +30,8 @@ pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
 
 static bool fails(void)
 {
-    if (is_spared || ++allocations != failing)
+    size_t number = is_spared ? 0 : ++allocations;
+    if (!number || (keeps_failing ? number < failing : number != failing))
         return false;
     errno = ENOMEM;
     return true;
@@ -51,6 +54,23 @@ static atomic_bool watching;
 INTERPOSE(malloc, (size_t size), (size))
 INTERPOSE(calloc, (size_t count, size_t size), (count, size))
 INTERPOSE(realloc, (void *old, size_t size), (old, size))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Allocators that are never made to fail, for a dependency that would not survive it: libcurl 7.88
+ * can crash, and libuv aborts. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define SPARE(type, name, parameters, arguments)                                                   \
+    static inline type *spared_##name parameters                                                   \
+    {                                                                                              \
+        is_spared = true;                                                                          \
+        type *volatile memory = name arguments;                                                    \
+        is_spared = false;                                                                         \
+        return memory;                                                                             \
+    }
+SPARE(void, malloc, (size_t size), (size))
+SPARE(void, calloc, (size_t count, size_t size), (count, size))
+SPARE(void, realloc, (void *old, size_t size), (old, size))
+SPARE(char, strdup, (const char *text), (text))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static void watch(size_t fail_at)

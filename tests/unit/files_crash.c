@@ -1,11 +1,10 @@
-/* Commits that are killed, failed or disturbed at each step. This program defines the calls that
- * change the disk, so the library's own code reaches these and not the C library's. */
+/* Commits that are killed, failed or disturbed at each step. */
 #include "files_rig.h"
+#include "support/disk_steps.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 static struct {
     atomic_int count;
@@ -17,6 +16,9 @@ static struct {
 
 static bool passes(char kind)
 {
+    if (!strchr("wrumFD", kind))
+        return true;
+    steps.syncs += kind == 'F' || kind == 'D';
     int number = ++steps.count;
     if (number < (int)sizeof steps.trace)
         steps.trace[number - 1] = kind;
@@ -24,42 +26,6 @@ static bool passes(char kind)
     if (failure)
         errno = failure;
     return !failure;
-}
-
-ssize_t write(int fd, const void *bytes, size_t length)
-{
-    struct stat status;
-    bool is_file = fd > STDERR_FILENO && fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
-    return !is_file || passes('w') ? syscall(SYS_write, fd, bytes, length) : -1;
-}
-
-int renameat(int from_directory, const char *from, int to_directory, const char *to)
-{
-    return passes('r') ? (int)syscall(SYS_renameat2, from_directory, from, to_directory, to, 0)
-                       : -1;
-}
-
-int unlinkat(int directory, const char *name, int flags)
-{
-    return passes('u') ? (int)syscall(SYS_unlinkat, directory, name, flags) : -1;
-}
-
-int mkdirat(int directory, const char *name, mode_t mode)
-{
-    return passes('m') ? (int)syscall(SYS_mkdirat, directory, name, mode) : -1;
-}
-
-/* A killed process loses nothing that it wrote, so the syncs need only be counted. */
-int fsync(int fd)
-{
-    struct stat status;
-    steps.syncs++;
-    return passes(fstat(fd, &status) == 0 && S_ISDIR(status.st_mode) ? 'D' : 'F') ? 0 : -1;
-}
-
-int syncfs(int fd)
-{
-    return fsync(fd);
 }
 
 static void at_step(int step, int (*act)(void))
