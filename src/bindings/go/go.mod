@@ -1,0 +1,3 @@
+module seepient
+
+go 1.25
