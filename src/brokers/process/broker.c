@@ -61,7 +61,8 @@ static void cancel(sp_job *job)
     sp_venture *venture = job->state;
     if (!venture)
         return;
-    venture->cancelled = venture->command.sandbox.abandoned = true;
+    venture->cancelled = true;
+    venture->command.sandbox.abandoned = true;
     if (venture->running)
         sp_command_cancel(venture->running);
 }
