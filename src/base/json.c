@@ -1,16 +1,19 @@
 #include "base/json.h"
 
 #include "base/c_locale.h"
+#include "base/json_keys.h"
 #include "base/json_scan.h"
+#include "base/json_write.h"
 
 #include <cjson/cJSON.h>
 #include <errno.h>
+#include <stdio.h>
 
 /* How many levels an event or a result may wrap around a value. */
 enum { WRAPPING_DEPTH = 8 };
 
-/* Objects up to this size are searched for equal keys pair by pair, and larger ones sorted. */
-enum { SMALL_OBJECT = 12 };
+/* A value of two bytes takes a hundred in a tree, so a limit on size brings one on their number. */
+enum { LIMIT_BYTES_A_VALUE = 16 };
 
 static cJSON *node(const sp_json *json)
 {
@@ -38,10 +41,16 @@ static sp_error *fault_at(sp_text text, sp_json_fault fault)
                         column, fault.problem);
 }
 
-static sp_error *too_large(size_t limit)
+static sp_error *check_size(sp_text text, size_t limit)
 {
-    return sp_error_new(SEEPIENT_LIMIT_EXCEEDED, "the JSON is larger than %zu MiB; send less",
-                        limit / SP_MIB);
+    if (text.length > limit)
+        return sp_error_new(SEEPIENT_LIMIT_EXCEEDED, "the JSON is larger than %zu MiB; send less",
+                            limit / SP_MIB);
+    size_t most_values = limit / LIMIT_BYTES_A_VALUE;
+    if (text.length / 2 >= most_values && sp_json_count_values(text) > most_values)
+        return sp_error_new(SEEPIENT_LIMIT_EXCEEDED,
+                            "the JSON has more than %zu values; send fewer", most_values);
+    return NULL;
 }
 
 static sp_error *parse_scanned(sp_text text, sp_json **json)
@@ -62,6 +71,9 @@ static sp_error *parse_scanned(sp_text text, sp_json **json)
         *json = value(root);
         return NULL;
     }
+    /* Where a key is missing, cJSON points a byte too far. */
+    size_t missing_key = sp_json_find_missing_key(text, at);
+    at = root ? at : SP_MIN(at, missing_key);
     const char *problem = root ? "text follows the value; remove it"
                                : "check the quotes, commas and brackets up to here. JSON allows "
                                  "no comment, and no comma after a last item";
@@ -84,15 +96,34 @@ static sp_error *parse_repaired(sp_text text, size_t max_depth, sp_json **json)
 }
 
 /* cJSON frees and copies a node's string whatever its type, so a number can keep its text there. */
+static bool keep_text(cJSON *item, sp_text number)
+{
+    cJSON_free(item->valuestring);
+    if (!(item->valuestring = cJSON_malloc(number.length + 1)))
+        return false;
+    memcpy(item->valuestring, number.data, number.length);
+    item->valuestring[number.length] = '\0';
+    return true;
+}
+
+/* The text is written out as it is kept, so a server's slip must not stay in it. */
+static bool keep_number(cJSON *item, sp_text number)
+{
+    if (!keep_text(item, number))
+        return false;
+    if (sp_json_is_well_formed(number))
+        return true;
+    sp_buf mended = {0};
+    sp_put_decimal(&mended, NULL, item->valuestring);
+    bool is_kept = !mended.failed && keep_text(item, sp_buf_text(&mended));
+    sp_buf_free(&mended);
+    return is_kept;
+}
+
 static bool keep_numbers(cJSON *item, sp_text text, size_t *position)
 {
-    if (cJSON_IsNumber(item)) {
-        sp_text number = sp_json_next_number(text, position);
-        if (!item->valuestring && !(item->valuestring = cJSON_malloc(number.length + 1)))
-            return false;
-        memcpy(item->valuestring, number.data, number.length);
-        item->valuestring[number.length] = '\0';
-    }
+    if (cJSON_IsNumber(item) && !keep_number(item, sp_json_next_number(text, position)))
+        return false;
     for (cJSON *child = item->child; child; child = child->next)
         if (!keep_numbers(child, text, position))
             return false;
@@ -105,54 +136,16 @@ sp_error *sp_json_keep_numbers(sp_json *json, sp_text text)
     return sp_error_if_failed(!keep_numbers(node(json), text, &position));
 }
 
-static int compare_keys(const void *a, const void *b)
+static sp_error *check_keys(const sp_json *root, sp_text text)
 {
-    return strcmp(sp_json_key(*(const sp_json *const *)a), sp_json_key(*(const sp_json *const *)b));
-}
-
-const sp_json **sp_json_sorted_members(const sp_json *object, size_t *count)
-{
-    const sp_json **members = calloc(sp_json_count(object) + 1, sizeof(const sp_json *));
-    *count = 0;
-    if (!members)
-        return NULL;
-    SP_JSON_EACH (member, object)
-        members[(*count)++] = member;
-    qsort(members, *count, sizeof(const sp_json *), compare_keys);
-    return members;
-}
-
-static sp_error *duplicate(const sp_json *member)
-{
-    return sp_error_new(SEEPIENT_INVALID_ARGUMENT,
-                        "invalid JSON: the key \"%.100s\" appears twice; keep one",
-                        sp_json_key(member));
-}
-
-static sp_error *check_keys(const sp_json *object)
-{
-    size_t count = sp_json_count(object);
-    if (count <= SMALL_OBJECT) {
-        SP_JSON_EACH (member, object)
-            if (sp_json_get(object, sp_json_key(member)) != member)
-                return duplicate(member);
-        return NULL;
-    }
-    const sp_json **members = sp_json_sorted_members(object, &count);
-    sp_error *error = sp_error_if_failed(!members);
-    for (size_t i = 1; members && i < count && !error; i++)
-        if (compare_keys(&members[i - 1], &members[i]) == 0)
-            error = duplicate(members[i]);
-    free(members);
-    return error;
-}
-
-static sp_error *check_all_keys(const sp_json *json)
-{
-    sp_error *error = sp_json_type(json) == SEEPIENT_TYPE_OBJECT ? check_keys(json) : NULL;
-    for (const sp_json *item = sp_json_first(json); item && !error; item = sp_json_next(item))
-        error = check_all_keys(item);
-    return error;
+    const sp_json *duplicate = NULL;
+    sp_error *error = sp_json_find_duplicate(root, &duplicate);
+    if (!duplicate)
+        return error;
+    char problem[160];
+    snprintf(problem, sizeof problem, "the key \"%.100s\" appears twice; keep one",
+             sp_json_key(duplicate));
+    return fault_at(text, (sp_json_fault){problem, sp_json_locate_key(root, duplicate, text)});
 }
 
 sp_error *sp_json_parse(sp_text text, sp_json **json)
@@ -163,17 +156,18 @@ sp_error *sp_json_parse(sp_text text, sp_json **json)
 sp_error *sp_json_parse_up_to(sp_text text, size_t limit, sp_json **json)
 {
     *json = NULL;
-    if (text.length > limit)
-        return too_large(limit);
+    sp_error *error = check_size(text, limit);
+    if (error)
+        return error;
     if (sp_text_starts_with(text, "\xef\xbb\xbf"))
         text = (sp_text){text.data + 3, text.length - 3};
     sp_json_fault fault = sp_json_scan(text, SP_JSON_MAX_DEPTH, NULL);
     if (fault.problem)
         return fault_at(text, fault);
 
-    sp_error *error = parse_scanned(text, json);
+    error = parse_scanned(text, json);
     if (!error)
-        error = check_all_keys(*json);
+        error = check_keys(*json, text);
     if (!error)
         error = sp_json_keep_numbers(*json, text);
     if (error) {
@@ -204,8 +198,8 @@ sp_error *sp_json_parse_in(sp_arena *arena, sp_text text, const sp_json **json)
 sp_error *sp_json_parse_lenient(sp_text text, sp_json **json)
 {
     *json = NULL;
-    return text.length > SP_JSON_MAX_SIZE ? too_large(SP_JSON_MAX_SIZE)
-                                          : parse_repaired(text, SP_JSON_MAX_DEPTH, json);
+    sp_error *error = check_size(text, SP_JSON_MAX_SIZE);
+    return error ? error : parse_repaired(text, SP_JSON_MAX_DEPTH, json);
 }
 
 sp_json *sp_json_parse_own(const sp_buf *text)

@@ -75,8 +75,7 @@ static size_t number_size(sp_text text, size_t at)
     return end - at;
 }
 
-/* cJSON hands numbers to strtod, which also takes "01", "1." and "-.5". */
-static bool is_well_formed(sp_text number)
+bool sp_json_is_well_formed(sp_text number)
 {
     size_t first = number.data[0] == '-';
     if (first == number.length || !sp_is_digit(number.data[first]))
@@ -94,7 +93,8 @@ static const char *check_token(sp_text text, size_t at, size_t *size)
     char byte = text.data[at];
     if (byte == '-' || sp_is_digit(byte)) {
         *size = number_size(text, at);
-        return is_well_formed((sp_text){text.data + at, *size}) ? NULL : "a number is malformed";
+        return sp_json_is_well_formed((sp_text){text.data + at, *size}) ? NULL
+                                                                        : "a number is malformed";
     }
     bool control = (uint8_t)byte < 0x20 && byte != '\t' && byte != '\n' && byte != '\r';
     return control || (uint8_t)byte >= 0xfe ? "this is not UTF-8 text; save it in that encoding"
@@ -173,4 +173,51 @@ sp_text sp_json_next_number(sp_text text, size_t *position)
         scalar = sp_json_next_scalar(text, position);
     while (scalar.data[0] == '"');
     return scalar;
+}
+
+size_t sp_json_count_values(sp_text text)
+{
+    size_t count = 1;
+    bool is_first = false;
+    for (size_t at = 0; at < text.length; at++) {
+        char byte = text.data[at];
+        if ((uint8_t)byte <= ' ')
+            continue;
+        count += byte == ',' || (is_first && byte != ']' && byte != '}');
+        is_first = byte == '[' || byte == '{';
+        at = byte == '"' ? string_end(text, at) - 1 : at;
+    }
+    return count;
+}
+
+size_t sp_json_find_key(sp_text text, size_t others)
+{
+    size_t string = 0;
+    for (size_t at = 0; at < text.length; at++) {
+        if (text.data[at] == ':' && !others--)
+            break;
+        if (text.data[at] == '"')
+            at = string_end(text, string = at) - 1;
+    }
+    return string;
+}
+
+size_t sp_json_find_missing_key(sp_text text, size_t last)
+{
+    uint64_t objects = 0; /* a bit for each open container, the innermost lowest */
+    char before = 0;
+    for (size_t at = 0; at <= last && at < text.length; at++) {
+        char byte = text.data[at];
+        if ((uint8_t)byte <= ' ')
+            continue;
+        if (byte != '"' && (before == '{' ? byte != '}' : before == ',' && objects & 1))
+            return at;
+        if (byte == '{' || byte == '[')
+            objects = objects << 1 | (byte == '{');
+        else if (byte == '}' || byte == ']')
+            objects >>= 1;
+        before = byte;
+        at = byte == '"' ? string_end(text, at) - 1 : at;
+    }
+    return SIZE_MAX;
 }

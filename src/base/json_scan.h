@@ -16,6 +16,18 @@ bool sp_json_is_plain(sp_text text, size_t max_depth);
  * strings replaced, and only too deep a nesting is left as one. */
 sp_json_fault sp_json_scan(sp_text text, size_t max_depth, sp_buf *repaired);
 
+/* How many values there are, arrays and objects among them. */
+size_t sp_json_count_values(sp_text text);
+
+/* Where the key starts that has so many others before it, at any depth. */
+size_t sp_json_find_key(sp_text text, size_t others);
+
+/* The first place, up to `last`, where a key must start and none does, or else SIZE_MAX. */
+size_t sp_json_find_missing_key(sp_text text, size_t last);
+
+/* cJSON hands numbers to strtod, which also takes "01", "1." and "-.5". */
+bool sp_json_is_well_formed(sp_text number);
+
 /* The next number, or string that is no key, at or after `*position`, which is outside any string.
  * Moves past it. Empty if there is none. */
 sp_text sp_json_next_scalar(sp_text text, size_t *position);

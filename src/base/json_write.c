@@ -7,6 +7,8 @@
 #include <stdio.h>
 
 /* Text is escaped a slice at a time, so that room for the worst case is never much. */
+#define DIGITS "0123456789"
+
 enum { SLICE_SIZE = 256, LONGEST_ESCAPE = 6, WORD_SIZE = 8 };
 
 static char *write_escape(char *out, uint8_t byte)
@@ -157,6 +159,29 @@ void sp_put_number(sp_buf *out, const char *key, double value)
         sp_locale_leave(locale);
     }
     sp_put_raw(out, key, sp_text_of(digits));
+}
+
+/* JSON has no plus sign, no leading zero, and digits on both sides of a point. */
+bool sp_put_decimal(sp_buf *out, const char *key, const char *text)
+{
+    const char *whole = text + (*text == '-' || *text == '+');
+    const char *point = whole + strspn(whole, DIGITS);
+    size_t decimals = *point == '.' ? strspn(point + 1, DIGITS) : 0;
+    const char *exponent = point + (*point == '.') + decimals;
+    if (point == whole && !decimals)
+        return false;
+    if (*exponent) {
+        const char *power = exponent + 1 + (exponent[1] == '-' || exponent[1] == '+');
+        if ((*exponent | 0x20) != 'e' || !*power || power[strspn(power, DIGITS)])
+            return false;
+    }
+    whole += strspn(whole, "0");
+    sp_put_raw(out, key, sp_text_of(*text == '-' ? "-" : ""));
+    sp_buf_add_text(out,
+                    whole < point ? (sp_text){whole, (size_t)(point - whole)} : sp_text_of("0"));
+    sp_buf_append(out, point, decimals ? decimals + 1 : 0);
+    sp_buf_add(out, exponent);
+    return true;
 }
 
 void sp_put_text(sp_buf *out, const char *key, sp_text text)

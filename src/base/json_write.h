@@ -20,6 +20,10 @@ void sp_put_integer(sp_buf *out, const char *key, int64_t value);
 /* null unless it is finite. */
 void sp_put_number(sp_buf *out, const char *key, double value);
 
+/* Keeps the digits of a number that may be spelt as JSON does not allow, such as +01 or .5. Writes
+ * nothing, and is false, if the text is no decimal number. */
+bool sp_put_decimal(sp_buf *out, const char *key, const char *text);
+
 /* NULL is null. */
 void sp_put_string(sp_buf *out, const char *key, const char *string);
 void sp_put_text(sp_buf *out, const char *key, sp_text text);

@@ -119,29 +119,6 @@ static bool put_based_integer(sp_buf *out, const char *key, const char *text)
     return true;
 }
 
-/* JSON has no plus sign, no leading zero, and digits on both sides of a point. */
-static bool put_decimal(sp_buf *out, const char *key, const char *text)
-{
-    const char *whole = text + (*text == '-' || *text == '+');
-    const char *point = whole + strspn(whole, DIGITS);
-    size_t decimals = *point == '.' ? strspn(point + 1, DIGITS) : 0;
-    const char *exponent = point + (*point == '.') + decimals;
-    if (point == whole && !decimals)
-        return false;
-    if (*exponent) {
-        const char *power = exponent + 1 + (exponent[1] == '-' || exponent[1] == '+');
-        if ((*exponent | 0x20) != 'e' || !*power || power[strspn(power, DIGITS)])
-            return false;
-    }
-    whole += strspn(whole, "0");
-    sp_put_raw(out, key, sp_text_of(*text == '-' ? "-" : ""));
-    sp_buf_add_text(out,
-                    whole < point ? (sp_text){whole, (size_t)(point - whole)} : sp_text_of("0"));
-    sp_buf_append(out, point, decimals ? decimals + 1 : 0);
-    sp_buf_add(out, exponent);
-    return true;
-}
-
 static sp_error *scalar_text(const reader *in, const char **text)
 {
     *text = (const char *)in->event.data.scalar.value;
@@ -165,7 +142,7 @@ static sp_error *read_scalar(reader *in, const char *key)
     else if (is_typed && sp_choice_find(bools, text) >= 0)
         sp_put_bool(&in->out, key, sp_choice_find(bools, text) % 2);
     else if (!is_typed ||
-             !(put_based_integer(&in->out, key, text) || put_decimal(&in->out, key, text)))
+             !(put_based_integer(&in->out, key, text) || sp_put_decimal(&in->out, key, text)))
         sp_put_string(&in->out, key, text);
     return error;
 }

@@ -91,6 +91,9 @@ TEST(what_cjson_lets_through_is_refused)
         {"{\n// why\n'a':1}", "no comment"},
         {"\xff\xfe{", "not UTF-8"},
         {"{\n'é':\n 'é' 1}", "line 3, column 6"},
+        {"{'a':[1,{}],\n}\n", "line 2, column 1"},
+        {"{'a':{b:1}}", "line 1, column 7"},
+        {"[{},x]", "line 1, column 5"},
     };
     for (size_t i = 0; i < SP_COUNT(cases); i++)
         assert_contains(strictly(json(cases[i][0], 0)), cases[i][1]);
@@ -169,6 +172,36 @@ TEST(any_bytes_are_written_as_json_that_reads_back_repaired)
     }
 }
 
+TEST(a_repeated_key_is_found_by_its_line_and_column)
+{
+    assert_contains(strictly(json("{'a:':[{'c':1}],'b':{'c':':',\n 'é':2,'c':2}}")),
+                    "line 2, column 8: the key \"c\" appears twice");
+}
+
+TEST(a_servers_malformed_numbers_are_passed_on_as_json)
+{
+    sp_text text = sp_text_of("[11.,-.5,007,1.e2,09007199254740993]");
+    sp_json *value;
+    sp_buf out = {0};
+    assert_null(sp_json_parse_lenient(text, &value));
+    assert_null(sp_json_keep_numbers(value, text));
+    sp_put_json(&out, NULL, value);
+    assert_string_equal(written(&out), "[11,-0.5,7,1e2,9007199254740993]");
+    sp_json_free(value);
+}
+
+TEST(a_limit_on_size_also_bounds_the_number_of_values)
+{
+    sp_json *value;
+    assert_null(sp_json_parse_up_to(sp_text_of(json("[ [ ],{'a,':',[,'} ]")), 64, &value));
+    sp_json_free(value);
+    sp_error *error = sp_json_parse_up_to(sp_text_of("[0,0,0,0]"), 64, &value);
+    assert_non_null(error);
+    assert_int_equal(error->status, SEEPIENT_LIMIT_EXCEEDED);
+    assert_contains(error->message, "more than 4 values");
+    sp_error_free(error);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +214,9 @@ int main(void)
         cmocka_unit_test(a_servers_broken_text_is_repaired),
         cmocka_unit_test(keys_and_pointers_match_exactly),
         cmocka_unit_test(any_bytes_are_written_as_json_that_reads_back_repaired),
+        cmocka_unit_test(a_repeated_key_is_found_by_its_line_and_column),
+        cmocka_unit_test(a_servers_malformed_numbers_are_passed_on_as_json),
+        cmocka_unit_test(a_limit_on_size_also_bounds_the_number_of_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
