@@ -106,7 +106,7 @@ static sp_error *check_opaque(const sp_part *part, bool is_chat)
     sp_json *items = NULL;
     sp_buf_format(&text, "[%s]", part->opaque.data);
     sp_error *error =
-        text.failed ? sp_error_no_memory() : sp_json_parse_lenient(sp_buf_text(&text), &items);
+        text.failed ? sp_error_no_memory() : sp_json_parse(sp_buf_text(&text), &items);
     if ((!error || error->status != SEEPIENT_NO_MEMORY) && !is_as_kept(items, part, is_chat)) {
         sp_error_free(error);
         error = sp_error_new(SEEPIENT_INVALID_ARGUMENT,
@@ -117,17 +117,20 @@ static sp_error *check_opaque(const sp_part *part, bool is_chat)
     return error;
 }
 
+sp_error *sp_transcript_check_part(const sp_message *message, const sp_part *part)
+{
+    if (!part->opaque.length)
+        return NULL;
+    bool is_chat = is_from(message, SP_PROTOCOL_OPENAI_CHAT);
+    bool is_json = is_chat ? part->kind == SP_PART_CALL || part->opaque.data[0] == '{'
+                           : is_from(message, SP_PROTOCOL_OPENAI_RESPONSES);
+    return is_json ? check_opaque(part, is_chat) : NULL;
+}
+
 sp_error *sp_transcript_check_saved(const sp_message *message)
 {
-    bool is_chat = is_from(message, SP_PROTOCOL_OPENAI_CHAT);
     sp_error *error = NULL;
-    for (size_t i = 0; i < message->count && !error; i++) {
-        const sp_part *part = &message->parts[i];
-        if (!part->opaque.length)
-            continue;
-        if (is_chat ? part->kind == SP_PART_CALL || part->opaque.data[0] == '{'
-                    : is_from(message, SP_PROTOCOL_OPENAI_RESPONSES))
-            error = check_opaque(part, is_chat);
-    }
+    for (size_t i = 0; i < message->count && !error; i++)
+        error = sp_transcript_check_part(message, &message->parts[i]);
     return error;
 }

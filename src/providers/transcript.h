@@ -64,5 +64,6 @@ sp_error *sp_transcript_update(sp_transcript *transcript, const sp_history *hist
 /* Codecs send some of a message's opaque data back as JSON. This checks that a message which was
  * read from a file or a store cannot break out of its place in the body that way. */
 sp_error *sp_transcript_check_saved(const sp_message *message);
+sp_error *sp_transcript_check_part(const sp_message *message, const sp_part *part);
 
 #endif

@@ -247,12 +247,29 @@ static void remove_empty_parts(sp_message *message)
         sp_message_remove(message, message->count - 1);
 }
 
+/* Kept, it would be saved with the session, which could then never be opened again. */
+static void drop_odd_opaque_data(sp_assembly *assembly)
+{
+    sp_message *message = assembly->message;
+    for (size_t i = 0; i < message->count; i++) {
+        sp_part *part = &message->parts[i];
+        sp_error *error = sp_transcript_check_part(message, part);
+        if (error && error->status == SEEPIENT_NO_MEMORY)
+            sp_assembly_fail(assembly, sp_error_retain(error));
+        if (error)
+            sp_buf_truncate(&part->opaque, 0);
+        sp_error_free(error);
+    }
+}
+
 void sp_assembly_close(sp_assembly *assembly)
 {
     sp_message *message = assembly->message;
     const sp_transcript *transcript = assembly->setup.transcript;
     sp_index ids = {0};
     size_t serial = transcript->call_count;
+    sp_buf_add_text(&message->origin, sp_buf_text(&transcript->origin));
+    drop_odd_opaque_data(assembly);
     remove_empty_parts(message);
     for (size_t i = 0; i < message->count; i++)
         if (message->parts[i].kind == SP_PART_CALL)
@@ -261,7 +278,6 @@ void sp_assembly_close(sp_assembly *assembly)
         sp_assembly_stop(assembly, SP_FINISH_TOOL_CALLS);
     sp_index_free(&ids);
 
-    sp_buf_add_text(&message->origin, sp_buf_text(&transcript->origin));
     bool failed = sp_message_failed(message);
     sp_assembly_fail(assembly, sp_error_if_failed(failed));
     if (failed || !message->count) {
