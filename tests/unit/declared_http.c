@@ -97,6 +97,9 @@ TEST(an_origin_with_an_argument_is_not_trusted_and_gets_no_secret)
             "#/executionConfig/url has a placeholder in its origin");
     }
     assert_contains(refusal(tool("'url':'${secrets.KEY}'")), "placeholder in its origin");
+    assert_contains(refusal(tool("'url':'HTTPS://api.${id}/?k=${secrets.KEY}'")),
+                    "placeholder in its origin");
+    assert_contains(refusal(tool("'url':'https:/api.${id}/'")), "must start with http://");
     assert_string_equal(url("https://${a}.api.test/x", "{'a':'eu-1'}"), "https://eu-1.api.test/x");
     not_sent("'url':'https://${a}.api.test/x'", "{'a':'other.test/'}");
     not_sent("'url':'https://${a}.api.test/x'", "{'a':'user@eu'}");

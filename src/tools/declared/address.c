@@ -4,6 +4,8 @@
 #include "base/url.h"
 #include "tools/form.h"
 
+#include <curl/curl.h>
+
 #define URL_POINTER SP_CONFIG_POINTER "/url"
 #define HOST_SIGNS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._:"
 
@@ -19,9 +21,14 @@ static sp_error *find_origin(sp_arena *arena, const sp_template *url, const char
     const sp_piece *first = url->pieces;
     const char *start = first ? sp_arena_text(arena, first->text).data : "";
     bool is_fixed = has_left_origin(start) || !first || (!first->next && !first->expression);
-    if (!is_fixed &&
-        (!*start || strstr(start, "http://") == start || strstr(start, "https://") == start))
+    bool has_scheme = curl_strnequal(start, "http://", strlen("http://")) ||
+                      curl_strnequal(start, "https://", strlen("https://"));
+    if (!is_fixed && (!*start || has_scheme))
         return NULL;
+    /* curl would read "https:/api." as a whole origin, although a placeholder goes on with it. */
+    if (!is_fixed)
+        return sp_error_new(SEEPIENT_INVALID_OPTION,
+                            URL_POINTER ": the URL must start with http:// or https://");
     if (has_left_origin(start))
         *strpbrk(strstr(start, "://") + strlen("://"), "/?#") = '\0';
     sp_url parsed = {0};
