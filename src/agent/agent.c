@@ -5,6 +5,8 @@
 #include "agent/suspension.h"
 #include "providers/recording.h"
 
+enum { MAX_IMAGES = 1000 };
+
 typedef struct sp_briefing {
     sp_provider_options options;
     char prompt[];
@@ -156,6 +158,10 @@ sp_error *sp_agent_add_image(sp_agent *agent, const char *media_type, sp_text ba
 {
     if (!agent->next_prompt && !(agent->next_prompt = sp_message_new(SP_ROLE_USER)))
         return sp_error_no_memory();
+    if (agent->next_prompt->count >= MAX_IMAGES)
+        return sp_error_new(SEEPIENT_LIMIT_EXCEEDED,
+                            "A prompt can have at most %d images. Send the rest with the next.",
+                            MAX_IMAGES);
     return sp_message_add_image(agent->next_prompt, media_type, base64);
 }
 

@@ -3,6 +3,8 @@
  * conversation only through that. */
 #include "agent/middleware.h"
 
+enum { MOST_WAITING = 1000 };
+
 sp_error *sp_agent_steer(sp_agent *agent, const char *text)
 {
     sp_error *error = sp_prompt_check(text);
@@ -15,6 +17,12 @@ sp_error *sp_agent_steer(sp_agent *agent, const char *text)
     if (!agent->is_steerable)
         error = sp_error_new(SEEPIENT_STALE, "No turn is running, or it has its answer already. "
                                              "Start another with this message.");
+    else if (agent->steering.count >= MOST_WAITING)
+        error = sp_error_retryable(sp_error_new(SEEPIENT_LIMIT_EXCEEDED,
+                                                "%d messages wait for the model already. Send this "
+                                                "one after its next call.",
+                                                MOST_WAITING),
+                                   true);
     else
         error = sp_error_if_failed(!message || !sp_history_add(&agent->steering, message));
     pthread_mutex_unlock(&agent->lock);

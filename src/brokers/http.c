@@ -6,7 +6,7 @@
 
 #include <curl/curl.h>
 
-enum { MAX_REDIRECTS = 5, DEFAULT_TIMEOUT_MS = 30 * 1000 };
+enum { MAX_REDIRECTS = 20, DEFAULT_TIMEOUT_MS = 30 * 1000 };
 #define MAX_RESPONSE_SIZE (10 * SP_MIB)
 
 /* A request and the redirects that follow from it. */

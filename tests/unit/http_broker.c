@@ -297,11 +297,11 @@ TEST(a_redirect_from_https_to_http_is_denied)
     server_stop(secure);
 }
 
-TEST(five_redirects_are_followed_and_six_are_not)
+TEST(twenty_redirects_are_followed_and_no_more)
 {
     for (int last = 200; last <= 302; last += 102) {
-        for (int i = 0; i < 6; i++)
-            redirects(home, i < 5 ? 302 : last, "/");
+        for (int i = 0; i <= 20; i++)
+            redirects(home, i < 20 ? 302 : last, "/");
         assert_ends(perform(), last == 200 ? SEEPIENT_OK : SEEPIENT_LIMIT_EXCEEDED);
     }
 }
@@ -446,7 +446,7 @@ int main(void)
         UNIT(a_redirect_to_a_private_address_is_denied),
         UNIT(a_redirect_stays_under_the_ceiling),
         UNIT(a_redirect_from_https_to_http_is_denied),
-        UNIT(five_redirects_are_followed_and_six_are_not),
+        UNIT(twenty_redirects_are_followed_and_no_more),
         UNIT(the_cap_counts_decoded_bytes),
         UNIT(the_timeout_covers_a_trickle_and_all_redirects),
         UNIT(a_change_whose_answer_is_lost_is_sent_once_and_is_indeterminate),
