@@ -11,7 +11,8 @@ static sp_error *read_draft(const sp_tool *tool, const char *text, sp_arena *are
     const sp_json *json;
     if (text) {
         sp_error *error = sp_json_parse_in(arena, sp_text_of(text), &json);
-        return error ? error : sp_draft_read(json, NULL, arena, draft);
+        return error ? sp_error_wrap(error, error->status, "The draft cannot be read")
+                     : sp_draft_read(json, NULL, arena, draft);
     }
     if (tool->facts.rung != SP_RUNG_HOST)
         return sp_error_new(SEEPIENT_INVALID_ARGUMENT,

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { EXIT_USAGE = 2, EXIT_SUSPENDED = 3, MAX_IMAGES = 32 };
+enum { EXIT_USAGE = 2, EXIT_SUSPENDED = 3, MAX_IMAGES = 1000 };
 
 /* In the order of --help. */
 typedef enum {
@@ -68,6 +68,7 @@ struct cli_call {
     const cli_command *command;
     const char *flags[FLAG_COUNT]; /* NULL if not given; "" for one that takes no value */
     const char *images[MAX_IMAGES + 1];
+    const char *document;      /* the operand that was read as a file, or NULL */
     char **operands;           /* ends with NULL */
     seepient_options *options; /* the options file, and the flags over it */
     seepient_value *file;      /* that file alone, or NULL */

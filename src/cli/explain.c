@@ -20,7 +20,7 @@ static seepient_error *make_draft(cli_call *call, char **draft)
     const char *action = call->operands[0], *target = call->operands[1];
     if (same(action, "draft")) {
         cli_input file;
-        seepient_error *error = input_read_text(target, MAX_TEXT_MIB, &file);
+        seepient_error *error = input_read_document(call, target, &file);
         *draft = file.data;
         return error;
     }

@@ -70,7 +70,7 @@ seepient_error *input_read(const char *path, size_t max_mib, cli_input *input)
 }
 
 /* The line of the first byte that is not UTF-8, or 0. */
-static size_t first_invalid_line(const char *text)
+static size_t first_invalid_line(const char *text, size_t *column)
 {
     locale_t utf8 = must(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));
     locale_t former = uselocale(utf8);
@@ -78,7 +78,9 @@ static size_t first_invalid_line(const char *text)
     mbstate_t state = {0};
     size_t size;
     while ((size = mbrlen(text, MB_CUR_MAX, &state)) && size <= MB_CUR_MAX) {
-        line += *text == '\n';
+        bool ends_line = *text == '\n' || (*text == '\r' && text[1] != '\n');
+        line += ends_line;
+        *column = ends_line ? 1 : *column + 1;
         text += size;
     }
     uselocale(former);
@@ -96,18 +98,42 @@ seepient_error *input_read_text(const char *path, size_t max_mib, cli_input *inp
                             "Cannot read %s: it holds NUL bytes, as UTF-16 and binary files do. "
                             "Save it as UTF-8.",
                             name_of(path));
-    size_t line = first_invalid_line(input->data);
+    const char *from = input->data + (strncmp(input->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    size_t column = 1;
+    size_t line = first_invalid_line(from, &column);
     if (line)
         return error_format(SEEPIENT_INVALID_ARGUMENT,
-                            "Cannot read %s: line %zu is not valid UTF-8. Save it as UTF-8.",
-                            name_of(path), line);
-    const char *from = input->data + (strncmp(input->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+                            "Cannot read %s: line %zu, column %zu is not valid UTF-8. Save it as "
+                            "UTF-8.",
+                            name_of(path), line, column);
     input->length = 0;
     for (; *from; from++) {
         if (from[0] != '\r' || from[1] != '\n')
             input->data[input->length++] = (char)(*from == '\r' ? '\n' : *from);
     }
     input->data[input->length] = '\0';
+    return NULL;
+}
+
+seepient_error *input_read_document(cli_call *call, const char *path, cli_input *input)
+{
+    call->document = path;
+    return input_read_text(path, MAX_TEXT_MIB, input);
+}
+
+const char *input_at_fault(const cli_call *call, const seepient_error *error)
+{
+    const struct {
+        const char *subject, *path;
+    } texts[] = {
+        {"mcpServers", call->flags[FLAG_MCP]}, {"The secrets", call->flags[FLAG_SECRETS]},
+        {"The definition", call->document},    {"#", call->document},
+        {"The document", call->document},      {"The draft", call->document},
+    };
+    for (size_t i = 0; error && i < sizeof texts / sizeof *texts; i++)
+        if (texts[i].path &&
+            strncmp(seepient_error_message(error), texts[i].subject, strlen(texts[i].subject)) == 0)
+            return name_of(texts[i].path);
     return NULL;
 }
 

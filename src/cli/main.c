@@ -1,5 +1,6 @@
 /* The `seepient` command. It uses the library as any other host does, through the public ABI. */
 #include "command.h"
+#include "input.h"
 #include "output.h"
 #include "signals.h"
 
@@ -124,6 +125,9 @@ static int finish(const cli_call *call, seepient_error *error)
 static seepient_error *run_command(cli_call *call)
 {
     seepient_error *cause = call->command->run(call);
+    const char *file = input_at_fault(call, cause);
+    if (file)
+        return error_about(file, cause);
     if (!call->flags[FLAG_OPTIONS] || seepient_error_status(cause) != SEEPIENT_INVALID_OPTION)
         return cause;
     seepient_error *error = error_format(SEEPIENT_INVALID_OPTION, "%s (Options were read from %s.)",

@@ -38,7 +38,7 @@ static seepient_error *save(cli_call *call)
     bool is_new = call->command == &tool_create_command;
     cli_input file;
     seepient_value *tool = NULL;
-    seepient_error *error = input_read_text(call->operands[0], MAX_TEXT_MIB, &file);
+    seepient_error *error = input_read_document(call, call->operands[0], &file);
     if (!error && is_new)
         seepient_tool_create(call->options, file.data, &tool, &error);
     else if (!error)

@@ -3,8 +3,6 @@
 #include "output.h"
 #include "tool.h"
 
-enum { MAX_DOCUMENT_MIB = 64 };
-
 static char *quote_or_null(const char *text)
 {
     return text ? text_quote(text) : text_format("null");
@@ -74,7 +72,7 @@ static seepient_error *import(cli_call *call)
     seepient_value *report = NULL;
     seepient_error *error = make_settings(call, &settings);
     if (!error)
-        error = input_read_text(call->operands[0], MAX_DOCUMENT_MIB, &file);
+        error = input_read_document(call, call->operands[0], &file);
     if (!error)
         seepient_tool_import(call->options, file.data, settings, &report, &error);
     if (report && call->flags[FLAG_JSON])

@@ -27,7 +27,7 @@ static seepient_error *read_files(cli_call *call, trial *t)
     if (same(tool, "-") + same(t->input, "-") + same(secrets, "-") > 1)
         return usage_error(call, "Only one of FILE, --input and --secrets can be standard input.");
     if (names_a_file(tool))
-        error = input_read_text(tool, MAX_TEXT_MIB, &t->definition);
+        error = input_read_document(call, tool, &t->definition);
     else
         t->slug = tool;
     if (!error && same(t->input, "-")) {

@@ -69,10 +69,10 @@ TEST(piped_input_that_is_no_text_is_refused)
 {
     program *done = SEEPIENT(.args = {"ask", "Hi"}, .input = "fine\ncaf\xe9\n");
     assert_exit(done, 1);
-    assert_contains(done->err.text, "standard input: line 2 is not valid UTF-8");
+    assert_contains(done->err.text, "standard input: line 2, column 4 is not valid UTF-8");
     done = SEEPIENT(.args = {"ask", "Hi"}, .input_file = "/dev/zero");
     assert_exit(done, 1);
-    assert_contains(done->err.text, "over 16 MiB");
+    assert_contains(done->err.text, "over 64 MiB");
 }
 
 TEST(flags_win_over_the_options_file)
