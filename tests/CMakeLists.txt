@@ -57,3 +57,4 @@ target_link_libraries(api-mcp_oauth_memory PRIVATE PkgConfig::CURL)
 
 add_subdirectory(bindings)
 add_subdirectory(faults)
+add_subdirectory(fuzz)

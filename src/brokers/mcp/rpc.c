@@ -86,6 +86,29 @@ void sp_mcp_receive(sp_mcp_server *server, int64_t origin, sp_text text)
         sp_error_free(error);
 }
 
+void sp_mcp_receive_lines(sp_mcp_server *server, sp_buf *open, sp_text bytes)
+{
+    for (const char *end; (end = memchr(bytes.data, '\n', bytes.length));) {
+        sp_text line = {bytes.data, (size_t)(end - bytes.data)};
+        bytes = (sp_text){end + 1, bytes.length - line.length - 1};
+        if (open->length) {
+            sp_buf_add_text(open, line);
+            line = sp_buf_text(open);
+        }
+        if (open->failed || line.length > SP_MCP_MAX_MESSAGE)
+            break;
+        sp_mcp_receive(server, 0, line);
+        sp_buf_free(open);
+    }
+    sp_buf_add_text(open, bytes);
+    if (open->failed)
+        sp_mcp_lose(server, sp_error_no_memory());
+    else if (open->length > SP_MCP_MAX_MESSAGE)
+        sp_mcp_lose(server,
+                    sp_error_new(SEEPIENT_LIMIT_EXCEEDED, "it sent a message of more than %zu MiB",
+                                 SP_MCP_MAX_MESSAGE / SP_MIB));
+}
+
 void sp_mcp_give_up(sp_mcp_server *server, int64_t id, int http_status, bool may_have_run,
                     sp_error *error)
 {

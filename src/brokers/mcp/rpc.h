@@ -99,6 +99,9 @@ void sp_mcp_drop_requests(sp_mcp_server *server, const sp_error *error);
 /* A message, or noise. `origin` is the request in whose response it came, or 0. */
 void sp_mcp_receive(sp_mcp_server *server, int64_t origin, sp_text text);
 
+/* The next bytes of a stream that has a message to a line. `open` keeps an unfinished one. */
+void sp_mcp_receive_lines(sp_mcp_server *server, sp_buf *open, sp_text bytes);
+
 /* Counts bytes that are no message towards the limit on flooding. */
 void sp_mcp_overhear(sp_mcp_server *server, size_t size);
 

@@ -62,29 +62,6 @@ static void flush(connection *self)
     }
 }
 
-static void take_lines(connection *self, sp_text bytes)
-{
-    for (const char *end; (end = memchr(bytes.data, '\n', bytes.length));) {
-        sp_text line = {bytes.data, (size_t)(end - bytes.data)};
-        bytes = (sp_text){end + 1, bytes.length - line.length - 1};
-        if (self->line.length) {
-            sp_buf_add_text(&self->line, line);
-            line = sp_buf_text(&self->line);
-        }
-        if (self->line.failed || line.length > SP_MCP_MAX_MESSAGE)
-            break;
-        sp_mcp_receive(self->server, 0, line);
-        sp_buf_free(&self->line);
-    }
-    sp_buf_add_text(&self->line, bytes);
-    if (self->line.failed)
-        sp_mcp_lose(self->server, sp_error_no_memory());
-    else if (self->line.length > SP_MCP_MAX_MESSAGE)
-        sp_mcp_lose(self->server,
-                    sp_error_new(SEEPIENT_LIMIT_EXCEEDED, "it sent a message of more than %zu MiB",
-                                 SP_MCP_MAX_MESSAGE / SP_MIB));
-}
-
 static void take_log(connection *self, sp_text bytes)
 {
     sp_buf *log = &self->log;
@@ -103,8 +80,10 @@ static bool read_some(connection *self, int which)
     char room[READ_SIZE];
     int fd = which == OUTPUT ? self->program.output : self->program.errors;
     ssize_t got = self->watches[which] ? read(fd, room, sizeof room) : -1;
-    if (got > 0)
-        (which == OUTPUT ? take_lines : take_log)(self, (sp_text){room, (size_t)got});
+    if (got > 0 && which == OUTPUT)
+        sp_mcp_receive_lines(self->server, &self->line, (sp_text){room, (size_t)got});
+    else if (got > 0)
+        take_log(self, (sp_text){room, (size_t)got});
     else if (!got)
         unwatch(self, which);
     return got > 0;
@@ -117,7 +96,7 @@ static void note_end(connection *self)
         read_some(self, ERRORS);
     }
     if (self->line.length)
-        take_lines(self, sp_text_of("\n"));
+        sp_mcp_receive_lines(self->server, &self->line, sp_text_of("\n"));
     sp_mcp_lose(self->server, sp_error_new(SEEPIENT_IO_ERROR, "its program ended"));
 }
 
