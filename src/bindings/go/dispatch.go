@@ -88,7 +88,7 @@ func (d *dispatcher) receive(v *view) (event Event, failure *Error) {
 	case event.Type == EventWithdrawn:
 		d.withdraw(event)
 	case event.Type == EventDone:
-		event.Result, failure = copyResult(C.seepient_event_result(v.c.event))
+		event.Result, failure = newResult(C.seepient_event_result(v.c.event))
 	}
 	for _, hook := range d.handlers.hooks[event.Type] {
 		hook(event)

@@ -1,9 +1,6 @@
 package seepient
 
-/*
-#include <seepient/seepient.h>
-void seepient_go_forward(seepient_event *event, void *user);
-*/
+// #include <seepient/seepient.h>
 import "C"
 
 import (
@@ -20,9 +17,6 @@ type settings struct {
 	options *C.seepient_options
 	*handlers
 }
-
-// forward is the only C callback; see blocking.go. That a type has one also turns its feature on.
-var forward = C.seepient_callback(C.seepient_go_forward)
 
 // With sets any key of the library's options to a value, as [encoding/json] marshals it. Nil unsets
 // the key. The library's docs/options.md lists them, and an unknown one is an error.

@@ -62,7 +62,7 @@ func (v *view) copy() Event {
 		Deltas: int(v.c.deltas),
 	}
 	if int(v.c.json_length) > len("{}") {
-		event.Data = copyBytes(v.c.json, v.c.json_length)
+		event.Data = []byte(borrow(v.c.json, v.c.json_length))
 	}
 	return event
 }

@@ -1,13 +1,11 @@
 package seepient
 
-// #include <string.h>
 // #include <seepient/seepient.h>
 import "C"
 
 import (
 	"encoding/json"
 	"sync"
-	"unsafe"
 )
 
 // A Result is what a run had when it ended, however it ended. It holds nothing to close.
@@ -17,12 +15,13 @@ type Result struct {
 	FinishReason string          // "stop" if the answer is whole
 	Output       json.RawMessage // the answer, if it is valid for the output schema
 
-	json    json.RawMessage
-	once    sync.Once
-	decoded resultDetails
+	rest func() *resultDetails
 }
 
+// Writing out and decoding a long run costs more than running it, so that waits until somebody looks.
 type resultDetails struct {
+	json json.RawMessage
+
 	Reasoning string
 	Usage     Usage
 	ToolCalls []ToolCall
@@ -83,42 +82,42 @@ func (r *Result) Steps() []json.RawMessage { return r.details().Steps }
 func (r *Result) Messages() []Message { return r.details().Messages }
 
 // MarshalJSON gives the whole result, as `seepient ask --json` prints it.
-func (r *Result) MarshalJSON() ([]byte, error) { return r.json.MarshalJSON() }
+func (r Result) MarshalJSON() ([]byte, error) { return r.details().json.MarshalJSON() }
 
-// Decoding a long run costs more than running it, so it waits until somebody looks.
 func (r *Result) details() *resultDetails {
-	r.once.Do(func() {
-		// The library wrote it, and a member that does not fit leaves the others whole.
-		_ = json.Unmarshal(r.json, &r.decoded)
-	})
-	return &r.decoded
+	if r.rest == nil {
+		return &resultDetails{}
+	}
+	return r.rest()
 }
 
-// copyResult copies all, since the collector would not feel the weight of a result kept in C.
-func copyResult(from *C.seepient_result) (*Result, *Error) {
+func newResult(from *C.seepient_result) (*Result, *Error) {
+	details := &resultDetails{}
+	kept := own(details, C.seepient_result_retain(from), func(r *C.seepient_result) { C.seepient_result_free(r) })
 	result := &Result{
 		RunID:        C.GoString(C.seepient_result_run_id(from)),
 		Text:         C.GoString(C.seepient_result_text(from)),
 		FinishReason: C.GoString(C.seepient_result_finish_reason(from)),
+		rest: sync.OnceValue(func() *resultDetails {
+			defer kept.close()
+			// The library wrote it, and a member that does not fit leaves the others whole.
+			_ = kept.use(details.read)
+			return details
+		}),
 	}
 	if output := C.seepient_result_output(from); output != nil {
 		result.Output = valueJSON(output)
 	}
-	var failure *Error
-	if text := C.seepient_result_json(from); text != nil {
-		result.json = copyBytes(text, C.strlen(text))
-	} else {
-		failure = newError(ErrNoMemory, "Memory ran out while the result was read.")
+	reason := C.seepient_result_error(from)
+	if reason == nil {
+		return result, nil
 	}
-	if reason := C.seepient_result_error(from); reason != nil {
-		failure = copyError(reason)
-	}
-	if failure != nil {
-		failure.Result = result
-	}
+	failure := copyError(reason)
+	failure.Result = result
 	return result, failure
 }
 
-func copyBytes(from *C.char, length C.size_t) []byte {
-	return append([]byte(nil), unsafe.Slice((*byte)(unsafe.Pointer(from)), length)...)
+func (d *resultDetails) read(from *C.seepient_result) error {
+	d.json = []byte(C.GoString(C.seepient_result_json(from)))
+	return json.Unmarshal(d.json, d)
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -21,7 +22,8 @@ type run struct {
 	handle  *handle[*C.seepient_run]
 	unwatch func() bool
 	done    bool
-	slow    bool // its last event was long in coming
+	slow    bool          // its last event was long in coming
+	held    time.Duration // in C, since it last gave the scheduler a turn
 }
 
 func begin(ctx context.Context, start starter, streamed bool) (*run, error) {
@@ -91,7 +93,14 @@ func (r *run) wait() {
 	} else {
 		r.queue.park()
 	}
-	r.slow = time.Since(since) > longWait
+	waited := time.Since(since)
+	r.slow = waited > longWait
+	// A goroutine that seems never to yield is preempted, and that sets the runtime's monitor
+	// polling every 20 µs.
+	if r.held += waited; r.held > longWait/3 && !r.slow {
+		r.held = 0
+		runtime.Gosched()
+	}
 }
 
 // next gives the next event that the reader wants. The last is EventDone, with the run's error.

@@ -121,9 +121,9 @@ var unbound = regexp.MustCompile("^seepient_(" + strings.Join([]string{
 	`ask|agent_chat|agent_resume`, // their forms with a queue take no thread
 	`options_(new|add_(host_|prepared_)?tool)`,
 	`options_set_(provider|model|base_url|api_key|system_prompt|max_\w+|temperature|consent_mode|cwd|state_dir|principal|output_schema)`,
-	`value_\w+|string_to_json|event_(data|argument|answer)|result_(data|status|retain|free)`, // encoding/json, and copies
-	`store_new_(audit|policy|ledger|credentials|tools|sessions)|error_new`,                   // stores as requests
-	`event_tag|run_id|queue_find_request`, // a queue for each run, and *Request
+	`value_\w+|string_to_json|event_(data|argument|answer)|result_(data|status)`, // encoding/json, and copies
+	`store_new_(audit|policy|ledger|credentials|tools|sessions)|error_new`,       // stores as requests
+	`event_tag|run_id|queue_find_request`,                                        // a queue for each run, and *Request
 }, "|") + ")$")
 
 func readAll(pattern string) (text string) {

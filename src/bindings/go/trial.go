@@ -3,16 +3,12 @@ package seepient
 // Trying a tool or an MCP server makes a run that has no form with a queue. Its events come to a C
 // callback on the calling thread, which leads them to the handlers that any other run has.
 
-/*
-#include <seepient/seepient.h>
-uintptr_t seepient_go_swap_caller(uintptr_t next);
-*/
+// #include <seepient/seepient.h>
 import "C"
 
 import (
 	"context"
 	"errors"
-	"runtime"
 	"runtime/cgo"
 )
 
@@ -63,16 +59,6 @@ func try[T any](ctx context.Context, c *Client, function func(cOptions, valueOut
 		err = blame(ctx, failure)
 	}
 	return value, err
-}
-
-func (t *trial) asCaller(function func()) {
-	caller := cgo.NewHandle(t)
-	defer caller.Delete()
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	former := C.seepient_go_swap_caller(C.uintptr_t(caller))
-	defer C.seepient_go_swap_caller(former)
-	function()
 }
 
 func freeCancel(token *C.seepient_cancel) { C.seepient_cancel_free(token) }
