@@ -119,6 +119,7 @@ func TestAStoreThatFailsOrPanicsFailsOnlyItsCall(t *testing.T) {
 // What Go does another way.
 var unbound = regexp.MustCompile("^seepient_(" + strings.Join([]string{
 	`ask|agent_chat|agent_resume`, // their forms with a queue take no thread
+	`queue_work`,                  // a context aborts the run, which ends the wait
 	`options_(new|add_(host_|prepared_)?tool)`,
 	`options_set_(provider|model|base_url|api_key|system_prompt|max_\w+|temperature|consent_mode|cwd|state_dir|principal|output_schema)`,
 	`value_\w+|string_to_json|event_(data|argument|answer)|result_(data|status)`, // encoding/json, and copies
