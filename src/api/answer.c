@@ -1,8 +1,7 @@
 /* Answering requests. */
 #include "api/status.h"
 #include "io/request.h"
-
-#include <unistd.h>
+#include "os/process_id.h"
 
 #define REQUEST(type) SP_EVENT_BIT(SEEPIENT_REQUEST_##type)
 #define TO_MIDDLEWARE (REQUEST(BEFORE_RUN) | REQUEST(AFTER_RUN))
@@ -22,8 +21,8 @@ static seepient_status check(const seepient_event *event, uint64_t types)
 {
     if (!event || !(SP_EVENT_BIT(event->type) & types))
         return SEEPIENT_INVALID_ARGUMENT;
-    return ((const sp_request *)event)->channel->queue->pid == getpid() ? SEEPIENT_OK
-                                                                        : SEEPIENT_FORKED;
+    return ((const sp_request *)event)->channel->queue->pid == sp_process_id() ? SEEPIENT_OK
+                                                                               : SEEPIENT_FORKED;
 }
 
 /* A host that does not check what its answer returns would be left with a run that waits for ever,

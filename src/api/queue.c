@@ -1,13 +1,13 @@
 /* Queues and cancel tokens. In a forked child they are inert, since a lock may be held for ever. */
 #include "io/cancel.h"
 #include "io/request.h"
+#include "os/process_id.h"
 
 #include <seepient/run.h>
-#include <unistd.h>
 
 static bool is_usable(const seepient_queue *queue)
 {
-    return queue && queue->pid == getpid();
+    return queue && queue->pid == sp_process_id();
 }
 
 seepient_queue *seepient_queue_new(void)
@@ -57,7 +57,7 @@ seepient_cancel *seepient_cancel_new(void)
 
 void seepient_cancel_trigger(seepient_cancel *cancel)
 {
-    if (cancel && cancel->pid == getpid())
+    if (cancel && cancel->pid == sp_process_id())
         sp_cancel_trigger(cancel);
 }
 

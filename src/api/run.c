@@ -3,9 +3,9 @@
 #include "agent/run.h"
 #include "api/config.h"
 #include "api/status.h"
+#include "os/process_id.h"
 
 #include <seepient/run.h>
-#include <unistd.h>
 
 /* To the host, a run is its channel: that is all it needs to name and abort one. */
 static sp_channel *channel_of(const seepient_run *run)
@@ -111,13 +111,13 @@ const char *seepient_run_id(const seepient_run *run)
 
 void seepient_run_abort(seepient_run *run)
 {
-    if (run && channel_of(run)->queue->pid == getpid())
+    if (run && channel_of(run)->queue->pid == sp_process_id())
         sp_channel_abort(channel_of(run));
 }
 
 void seepient_run_free(seepient_run *run)
 {
-    if (!run || channel_of(run)->queue->pid != getpid())
+    if (!run || channel_of(run)->queue->pid != sp_process_id())
         return;
     sp_channel_abort(channel_of(run));
     sp_channel_release(channel_of(run));

@@ -1,8 +1,9 @@
 #include "base/id.h"
 
 #include "base/clock.h"
+#include "base/encoding.h"
 
-#include <stdio.h>
+#include <endian.h>
 #include <unistd.h>
 
 uint64_t sp_random(void)
@@ -14,9 +15,8 @@ uint64_t sp_random(void)
 
 sp_id sp_id_new(void)
 {
+    const uint64_t parts[] = {htobe64((uint64_t)sp_clock_now()), sp_random()};
     sp_id id;
-    snprintf(id.text, sizeof id.text, "%012llx%016llx",
-             (unsigned long long)sp_clock_now() & 0xffffffffffffULL,
-             (unsigned long long)sp_random());
+    sp_hex_encode((const char *)parts + 2, sizeof parts - 2, id.text); /* 48 bits of time */
     return id;
 }

@@ -1,13 +1,12 @@
 #include "io/cancel.h"
-
-#include <unistd.h>
+#include "os/process_id.h"
 
 sp_cancel *sp_cancel_new(void)
 {
     sp_cancel *cancel = malloc(sizeof *cancel);
     if (!cancel)
         return NULL;
-    *cancel = (sp_cancel){.refs = 1, .pid = getpid()};
+    *cancel = (sp_cancel){.refs = 1, .pid = sp_process_id()};
     pthread_mutex_init(&cancel->lock, NULL);
     return cancel;
 }

@@ -1,6 +1,7 @@
 #include "io/queue.h"
 
 #include "os/flag.h"
+#include "os/process_id.h"
 #include "os/thread.h"
 
 #include <unistd.h>
@@ -10,7 +11,7 @@ sp_queue *sp_queue_new(void)
     sp_queue *queue = malloc(sizeof *queue);
     if (!queue)
         return NULL;
-    *queue = (sp_queue){.refs = 1, .pid = getpid(), .flag = -1};
+    *queue = (sp_queue){.refs = 1, .pid = sp_process_id(), .flag = -1};
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->filled, NULL);
     return queue;
@@ -62,12 +63,33 @@ static void wait_once(sp_queue *queue, int32_t timeout_ms)
     sp_loop_give_back(loop, queue->loop == loop ? queue->on_loop : 0);
 }
 
+/* A frame's events were written by another core, so reading them is mostly waiting for memory.
+ * Asking ahead, for one event and for the text of an earlier one, overlaps those waits. (GCC would
+ * drop a function that did nothing else.) */
+static void count_removal(sp_queue *queue)
+{
+    enum { EVENTS_AHEAD = 8, TEXTS_AHEAD = 3, CACHE_LINE = 64 };
+    queue->removed++;
+    if (queue->added - queue->removed <= EVENTS_AHEAD)
+        return;
+    uintptr_t event = queue->hints[(queue->removed + EVENTS_AHEAD) % SP_QUEUE_HINTS];
+    for (size_t offset = 0; offset < sizeof(sp_event) + CACHE_LINE; offset += CACHE_LINE)
+        __builtin_prefetch((const void *)(event + offset), 1); // NOLINT(performance-no-int-to-ptr)
+
+    const sp_link *link = queue->events.first;
+    for (int i = 0; i < TEXTS_AHEAD; i++)
+        link = link->next;
+    __builtin_prefetch(SP_OWNER(link, sp_event, link)->text.data);
+}
+
 static sp_event *take_and_unlock(sp_queue *queue)
 {
     sp_link *link = sp_list_shift(&queue->events);
     sp_event *event = link ? SP_OWNER(link, sp_event, link) : NULL;
-    if (event)
+    if (event) {
         event->waiting = false;
+        count_removal(queue);
+    }
     update_flag(queue);
     pthread_mutex_unlock(&queue->lock);
     return event;
@@ -134,12 +156,14 @@ void sp_queue_add(sp_queue *queue, sp_event *event)
     if (queue->closed)
         return;
     event->waiting = true;
+    queue->hints[queue->added++ % SP_QUEUE_HINTS] = (uintptr_t)event;
     sp_list_append(&queue->events, &sp_event_retain(event)->link);
 }
 
 void sp_queue_retract(sp_queue *queue, sp_event *event)
 {
     sp_list_remove(&queue->events, &event->link);
+    count_removal(queue);
     event->waiting = false;
     sp_event_free(event);
     update_flag(queue);

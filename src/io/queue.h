@@ -10,6 +10,8 @@
 
 typedef struct seepient_queue sp_queue;
 
+enum { SP_QUEUE_HINTS = 256 };
+
 struct seepient_queue {
     sp_refs refs;
     pid_t pid;
@@ -25,6 +27,10 @@ struct seepient_queue {
     _Atomic uint64_t muted; /* one bit for each type of event */
     int flag;               /* -1 until the host asks for a descriptor */
     bool flag_raised, closed;
+
+    /* The addresses of the latest events, only to prefetch them by: some are stale. */
+    size_t added, removed;
+    uintptr_t hints[SP_QUEUE_HINTS];
 };
 
 sp_queue *sp_queue_new(void);

@@ -1,6 +1,5 @@
 #include "stores/requests/call.h"
-
-#include <unistd.h>
+#include "os/process_id.h"
 
 enum { TIMEOUT_MS = 60000 };
 
@@ -45,7 +44,7 @@ static sp_error *read_answer(sp_store_call *call, const sp_answer *answer, const
 sp_error *sp_store_call_send(sp_store_call *call, const sp_field *fields)
 {
     const sp_store_host *host = call->host;
-    if (host->queue->pid != getpid())
+    if (host->queue->pid != sp_process_id())
         return sp_error_new(SEEPIENT_FORKED, "The store belongs to the parent process. Make a new "
                                              "one after fork().");
     sp_end_object(&call->json);
@@ -75,7 +74,7 @@ sp_error *sp_store_call_end(sp_store_call *call, sp_error *error)
 void sp_store_host_free(void *self)
 {
     sp_store_host *host = self;
-    if (host->queue->pid != getpid())
+    if (host->queue->pid != sp_process_id())
         return;
     pthread_mutex_lock(&host->queue->lock);
     sp_queue_add(host->queue, host->closed);
