@@ -1949,9 +1949,10 @@ class Queue
         detail::Owned<seepient_queue, seepient_queue_free> queue{seepient_queue_new()};
         std::atomic<std::ptrdiff_t> running{0};
 
-        Event next(std::int32_t timeout_ms)
+        Event next(std::int32_t timeout_ms,
+                   decltype(&seepient_queue_next) wait = seepient_queue_next)
         {
-            Event event(seepient_queue_next(queue.get(), timeout_ms));
+            Event event(wait(queue.get(), timeout_ms));
             if (event && event.type() == EventType::done)
                 running--;
             return event;
@@ -2023,6 +2024,11 @@ public:
     Event next(std::chrono::milliseconds timeout)
     {
         return state_ ? state_->next(detail::timeout_ms(timeout)) : Event();
+    }
+    /* The same, but the thread may do the runtime's I/O meanwhile, and may return sooner. */
+    Event work(std::chrono::milliseconds timeout)
+    {
+        return state_ ? state_->next(detail::timeout_ms(timeout), seepient_queue_work) : Event();
     }
     /* The open request with this id, or an empty event. */
     Event find_request(std::uint64_t id)

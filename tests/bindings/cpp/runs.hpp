@@ -38,6 +38,7 @@ TEST(a_frame_never_waits_and_leaving_its_loop_loses_nothing)
     Queue queue({EventType::text});
     assert_true(queue.poll().begin() == queue.poll().end());
     assert_false(bool(queue.next(std::chrono::milliseconds(-1))));
+    assert_false(bool(queue.work(std::chrono::milliseconds(1))));
 
     const Run run = must(queue.start("Go", s.options, 7));
     std::string text;
