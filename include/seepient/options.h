@@ -20,6 +20,8 @@ enum {
     SEEPIENT_CONSENT_AUTONOMOUS = 3,
 };
 
+/* Never NULL, which would pass for the defaults: without memory, this and _copy() give options that
+ * are spoilt. */
 SEEPIENT_API seepient_options *seepient_options_new(void);
 
 /* The copy shares the user data of the original's callbacks. */

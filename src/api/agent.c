@@ -76,7 +76,7 @@ seepient_status seepient_create(const seepient_options *options, seepient_agent 
         return sp_report(fault ? fault : sp_error_no_memory(), error);
 
     made->refs = 1;
-    made->options = seepient_options_copy(options);
+    made->options = sp_options_copy(options);
     fault = made->options ? sp_agent_from_options(options, &made->core) : sp_error_no_memory();
     if (!fault && made->core->config->settings.session_id)
         fault = sp_session_attach(made->core, made->core->config->settings.session_id);
@@ -93,7 +93,7 @@ seepient_status seepient_create_chat(const seepient_options *options, seepient_a
     static const char *const defaults[][2] = {{"stateDir", "{\"stateDir\":false}"},
                                               {"tools", "{\"tools\":[]}"}};
     SP_CLEAR(agent);
-    seepient_options *slim = seepient_options_copy(options);
+    seepient_options *slim = sp_options_copy(options);
     if (!slim)
         return sp_report(sp_error_no_memory(), error);
     for (size_t i = 0; i < SP_COUNT(defaults); i++)

@@ -48,7 +48,7 @@ static void approve(seepient_event *request, void *user)
 static sp_error *run_trial(const seepient_options *given, const char *tool, const char *input,
                            sp_agent **agent, seepient_result **result)
 {
-    seepient_options *options = seepient_options_copy(given);
+    seepient_options *options = sp_options_copy(given);
     if (!options)
         return sp_error_no_memory();
     sp_json_remove(options->document, "sessionId");

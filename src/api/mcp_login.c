@@ -46,7 +46,7 @@ static sp_error *log_in(sp_agent *agent, const seepient_options *options, const 
 seepient_status seepient_mcp_login(const seepient_options *options, const char *server,
                                    seepient_error **error)
 {
-    seepient_options *copy = seepient_options_copy(options);
+    seepient_options *copy = sp_options_copy(options);
     if (!copy)
         return sp_report(sp_error_no_memory(), error);
     sp_json_remove(copy->document, "sessionId");

@@ -26,12 +26,14 @@ void seepient_options_add_middleware(seepient_options *options, const char *name
 {
     sp_handler *handler = sp_handler_new(function, user, release);
     sp_json *entry = NULL;
-    sp_error *error = options && handler ? make_entry(options, name, &entry) : sp_error_no_memory();
+    bool can_change = sp_options_can_change(options);
+    sp_error *error =
+        can_change && handler ? make_entry(options, name, &entry) : sp_error_no_memory();
     if (error)
         sp_handler_release(handler);
     else
         error = sp_added_append(&options->middleware, entry, handler);
-    if (options)
+    if (can_change)
         sp_options_changed(options, error);
 }
 

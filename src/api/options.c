@@ -4,7 +4,21 @@
 #include "api/status.h"
 #include "api/table.h"
 
-seepient_options *seepient_options_new(void)
+/* Stands for options that there was no memory for. As NULL they would pass for the defaults,
+ * without any of the restrictions that the host went on to set. Nothing changes it. */
+static seepient_options unmade = {
+    .error = &(sp_error){.refs = 1,
+                         .status = SEEPIENT_NO_MEMORY,
+                         .message = "There was no memory for the options. Free some, and make them "
+                                    "again."},
+    .lock = PTHREAD_MUTEX_INITIALIZER};
+
+bool sp_options_can_change(const seepient_options *options)
+{
+    return options && options != &unmade;
+}
+
+static seepient_options *make(void)
 {
     seepient_options *options = calloc(1, sizeof *options);
     if (!options || !(options->document = sp_json_new_object())) {
@@ -56,9 +70,9 @@ static void free_added(sp_list *list)
     }
 }
 
-seepient_options *seepient_options_copy(const seepient_options *options)
+seepient_options *sp_options_copy(const seepient_options *options)
 {
-    seepient_options *copy = seepient_options_new();
+    seepient_options *copy = make();
     if (!copy || !options)
         return copy;
     sp_json_free(copy->document);
@@ -78,9 +92,20 @@ seepient_options *seepient_options_copy(const seepient_options *options)
     return NULL;
 }
 
+seepient_options *seepient_options_copy(const seepient_options *options)
+{
+    seepient_options *copy = sp_options_copy(options);
+    return copy ? copy : &unmade;
+}
+
+seepient_options *seepient_options_new(void)
+{
+    return seepient_options_copy(NULL);
+}
+
 void seepient_options_free(seepient_options *options)
 {
-    if (!options)
+    if (!sp_options_can_change(options))
         return;
     free_added(&options->tools);
     free_added(&options->middleware);
@@ -127,7 +152,8 @@ sp_error *sp_options_merge(seepient_options *options, const sp_json *members)
 seepient_status seepient_options_set_json(seepient_options *options, const char *json,
                                           seepient_error **error)
 {
-    sp_error *fault = sp_require(options, "options");
+    sp_error *fault =
+        options == &unmade ? sp_error_retain(unmade.error) : sp_require(options, "options");
     if (fault)
         return sp_report(fault, error);
 
@@ -170,11 +196,11 @@ void seepient_options_on(seepient_options *options, seepient_event_type type,
         error = sp_error_new(SEEPIENT_INVALID_OPTION,
                              "Only middleware gets this request. Add the callback with "
                              "seepient_options_add_middleware().");
-    if (!options || error || !callback) {
+    if (!sp_options_can_change(options) || error || !callback) {
         sp_handler_release(handler);
         handler = NULL;
     }
-    if (!options) {
+    if (!sp_options_can_change(options)) {
         sp_error_free(error);
         return;
     }
@@ -189,7 +215,7 @@ void seepient_options_on(seepient_options *options, seepient_event_type type,
 
 void seepient_options_set_runtime(seepient_options *options, seepient_runtime *runtime)
 {
-    if (!options)
+    if (!sp_options_can_change(options))
         return;
     sp_runtime *former = options->runtime;
     options->runtime = sp_runtime_retain(runtime);
@@ -199,7 +225,7 @@ void seepient_options_set_runtime(seepient_options *options, seepient_runtime *r
 
 void seepient_options_set_cancel(seepient_options *options, seepient_cancel *cancel)
 {
-    if (!options)
+    if (!sp_options_can_change(options))
         return;
     sp_cancel *former = options->cancel;
     options->cancel = sp_cancel_retain(cancel);
@@ -209,7 +235,7 @@ void seepient_options_set_cancel(seepient_options *options, seepient_cancel *can
 /* A store that could not be made must not fall back to the default one unnoticed. */
 void seepient_options_set_store(seepient_options *options, seepient_store *store)
 {
-    if (!options)
+    if (!sp_options_can_change(options))
         return;
     if (store) {
         seepient_store **slot = &options->stores[sp_store_get_kind(store)];

@@ -37,6 +37,12 @@ struct seepient_options {
 sp_error *sp_added_append(sp_list *list, sp_json *entry, sp_handler *handler);
 const sp_added_tool *sp_added_find(const sp_list *list, const char *name);
 
+/* Every setter starts here. False for NULL, and for options that could not be made. */
+bool sp_options_can_change(const seepient_options *options);
+
+/* NULL if memory runs out. */
+seepient_options *sp_options_copy(const seepient_options *options);
+
 /* Every setter ends here. Takes the error, which is NULL if it worked. */
 void sp_options_changed(seepient_options *options, sp_error *error);
 

@@ -12,7 +12,7 @@ seepient_agent *sp_handle_create_in(const seepient_options *options, const char 
     seepient_agent *agent = NULL;
     if (id && (*error = sp_session_check_id(id, SEEPIENT_INVALID_ARGUMENT)))
         return NULL;
-    seepient_options *copy = seepient_options_copy(options);
+    seepient_options *copy = sp_options_copy(options);
     sp_buf json = {0};
     sp_put_object(&json, NULL);
     sp_put_string(&json, "sessionId", id);

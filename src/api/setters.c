@@ -13,7 +13,7 @@ static void set(seepient_options *options, const char *key, sp_buf *value)
     sp_put_object(&json, NULL);
     sp_put_raw(&json, key, sp_buf_text(value));
     sp_end_object(&json);
-    if (options && json.failed)
+    if (sp_options_can_change(options) && json.failed)
         sp_options_changed(options, sp_error_no_memory());
     else
         seepient_options_set_json(options, json.data, NULL);
@@ -115,7 +115,7 @@ static void put_schema(seepient_options *options, sp_buf *out, const char *key, 
 void seepient_options_set_output_schema(seepient_options *options, const char *schema)
 {
     sp_buf value = {0};
-    if (!options)
+    if (!sp_options_can_change(options))
         return;
     put_schema(options, &value, NULL, schema, "the output");
     set(options, "outputSchema", &value);
@@ -134,7 +134,7 @@ static void reopen(sp_buf *out, const seepient_options *options, const char *key
 void seepient_options_set_secret(seepient_options *options, const char *id, const char *secret)
 {
     sp_buf value = {0};
-    if (options && !id) {
+    if (sp_options_can_change(options) && !id) {
         sp_options_changed(options, sp_require(id, "id"));
         return;
     }
@@ -168,7 +168,7 @@ static void add_entry(seepient_options *options, sp_buf *entry, seepient_callbac
 {
     sp_handler *handler = sp_handler_new(function, user, release);
     entry->failed |= !handler;
-    if (options) {
+    if (sp_options_can_change(options)) {
         sp_options_add_entry(options, entry, handler);
         return;
     }
@@ -202,7 +202,7 @@ static void put_definition(seepient_options *options, sp_buf *entry, const char 
     sp_put_object(entry, "function");
     sp_put_string(entry, "name", name);
     sp_put_string(entry, "description", description);
-    if (options && schema)
+    if (sp_options_can_change(options) && schema)
         put_schema(options, entry, "parameters", schema, name ? name : "a tool");
     sp_end_object(entry);
     sp_end_object(entry);

@@ -153,7 +153,7 @@ static void approve(seepient_event *request, void *user)
 
 static sp_error *call_tool(trial *t, seepient_result **result)
 {
-    seepient_options *options = seepient_options_copy(t->options);
+    seepient_options *options = sp_options_copy(t->options);
     if (!options)
         return sp_error_no_memory();
     sp_json_remove(options->document, "sessionId");

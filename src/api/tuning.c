@@ -47,7 +47,7 @@ static sp_error *retune(seepient_agent *agent, const char *json,
     sp_error *error = sp_handle_claim(agent);
     if (error)
         return error;
-    seepient_options *options = seepient_options_copy(sp_handle_options(agent));
+    seepient_options *options = sp_options_copy(sp_handle_options(agent));
     sp_json *changes = NULL;
     sp_setup setup = {0};
     error = options ? sp_json_parse(sp_text_of(json), &changes) : sp_error_no_memory();

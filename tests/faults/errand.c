@@ -181,10 +181,6 @@ bool errand_open(errand *self)
     if (!succeeded(self, seepient_runtime_new(NULL, &self->runtime, &trial_error)))
         return false;
     seepient_options *options = self->options = seepient_options_new();
-    if (!options) {
-        self->status = SEEPIENT_NO_MEMORY;
-        return false;
-    }
     seepient_options_set_json(options, options_text, NULL);
     seepient_options_set_runtime(options, self->runtime);
     seepient_options_add_host_tool(options, "note", "Notes.", "{\"type\":\"object\"}",

@@ -1,5 +1,5 @@
 /* faults-memory [EVERY [FIRST]]: fails each allocation of an errand in turn, or every so many.
- * Leaks are for a sanitized build to find. */
+ * The allocator's count is exact in a sanitized build, or with glibc's tcache off. */
 #include "faults/errand.h"
 #include "support/disk_steps.h"
 #include "support/failing_memory.h"
@@ -28,12 +28,15 @@ static void *crypto_realloc(void *old, size_t size, const char *file, int line)
     return spared_realloc(old, size);
 }
 
-/* False once the errand makes fewer allocations than that. */
-static bool fail_at(size_t number, size_t *errors)
+typedef struct {
+    bool was_reached, is_whole, has_grown;
+} outcome;
+
+static outcome fail_at(size_t number)
 {
     trial_begin("allocation %zu%s", number, keeps_failing ? ", and all after it" : "");
     errand_start_afresh();
-    size_t descriptors = count_descriptors();
+    size_t descriptors = count_descriptors(), heap = heap_in_use();
     errand self;
     watch(number);
     bool is_open = errand_open(&self), is_whole = is_open && errand_turn(&self);
@@ -42,7 +45,6 @@ static bool fail_at(size_t number, size_t *errors)
             "want of memory is reported as %s: %s", seepient_status_name(self.status),
             self.message);
     if (!is_whole) {
-        ++*errors;
         watching = keeps_failing && number % 2; /* so that it is also closed without any */
         require(!is_open || watching || errand_short_turn(&self), "the agent is spoilt: %s",
                 self.message);
@@ -50,15 +52,25 @@ static bool fail_at(size_t number, size_t *errors)
     errand_close(&self);
     watching = false;
     require(count_descriptors() == descriptors, "a descriptor was left open");
+    outcome seen_here = {allocations >= number, is_whole, heap_in_use() > heap};
     errand_hold_inquest();
-    return allocations >= number;
+    return seen_here;
 }
 
 static void fail_each(void)
 {
     size_t trials = 0, errors = 0;
-    for (size_t number = first; fail_at(number, &errors); number += every)
-        trials++;
+    for (size_t number = first;; number += every, trials++) {
+        outcome its = fail_at(number);
+        /* The C library keeps a little for threads and the like, but not each time. */
+        for (int again = 0; its.has_grown; again++) {
+            require(again < 8, "memory leaks");
+            its = fail_at(number);
+        }
+        if (!its.was_reached)
+            break;
+        errors += !its.is_whole;
+    }
     printf(
         "%zu of %zu allocations were failed: %zu gave NO_MEMORY, and the rest the right result\n",
         trials, (size_t)allocations, errors);
