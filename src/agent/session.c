@@ -209,6 +209,36 @@ sp_error *sp_session_append(sp_agent *agent, sp_strings entries, bool durable)
     return conflict(session);
 }
 
+typedef struct {
+    const sp_session *session;
+    sp_strings entries;
+    size_t matched;
+} comparison;
+
+static bool compare_entry(void *context, const char *instance, int64_t position, const char *entry)
+{
+    comparison *self = context;
+    (void)position;
+    if (self->matched == self->entries.count || !sp_equal(instance, self->session->instance.text) ||
+        !sp_equal(entry, self->entries.items[self->matched]))
+        return false;
+    return ++self->matched < self->entries.count;
+}
+
+/* An append can fail after its commit, as when the sync fails or the connection is lost. Unless
+ * they are counted, the agent takes its own entries for another writer's, and can never go on. */
+static bool have_landed(sp_agent *agent, sp_strings entries)
+{
+    sp_session *session = agent->session;
+    comparison found = {session, entries};
+    sp_error_free(
+        sp_sessions_read(agent->stores, session->id, session->count, compare_entry, &found));
+    if (found.matched < entries.count)
+        return false;
+    session->count += (int64_t)entries.count;
+    return true;
+}
+
 sp_error *sp_session_save(sp_agent *agent, bool durable)
 {
     const sp_conversation *conversation = &agent->conversation;
@@ -226,7 +256,8 @@ sp_error *sp_session_save(sp_agent *agent, bool durable)
     sp_error *error = sp_error_if_failed(arena.failed);
     if (!error && entries.count)
         error = sp_session_append(agent, entries, durable);
-    if (!error)
+    if (!error ||
+        (!arena.failed && error->status != SEEPIENT_CONFLICT && have_landed(agent, entries)))
         agent->session->saved = mark;
     sp_arena_free(&arena);
     return error;
