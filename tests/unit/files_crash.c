@@ -125,6 +125,43 @@ TEST(a_commit_killed_at_any_step_is_whole_or_absent_after_the_next)
     assert_true(whole > 0 && absent > 20);
 }
 
+static const char *tenants_journal(void)
+{
+    return format("/tmp/seepient-tenants-%u/%.32s-%.32s", geteuid(),
+                  sp_hash(sp_text_of(rig.job.principal)).hex, sp_hash(sp_text_of(rig.root)).hex);
+}
+
+TEST(so_is_a_tenants_and_nothing_of_it_is_kept)
+{
+    int whole = 0, absent = 0;
+    use_state_dir(NULL);
+    rig.workspace.is_tenant = true;
+    for (int step = 1; set_scene(), is_killed_at(step, perform_it); step++) {
+        assert_ok(commit(FILES(WRITE("z", "next"))));
+        bool stands = sp_equal(snapshot(rig.root), AFTER "z=next ");
+        ++*(stands ? &whole : &absent);
+        assert_workspace(stands ? AFTER "z=next " : BEFORE "z=next ");
+        assert_int_equal(access(tenants_journal(), F_OK), -1);
+    }
+    assert_true(whole > 0 && absent > 20);
+}
+
+TEST(a_tenants_journal_is_out_of_the_reach_of_tools_and_of_other_tenants)
+{
+    use_state_dir(NULL);
+    rig.workspace.is_tenant = true;
+    crash_halfway();
+    const char *pending = format("%s/pending", tenants_journal()), *own = rig.job.principal;
+    assert_ok(prepare(FILES(WRITE("z", "next"))));
+    rig.job.principal = "another";
+    assert_ok(perform());
+    assert_fails(commit(FILES(WRITE(pending, "forged"))), DENIED, "");
+    assert_null(read_text(rig.root, "gone"));
+    rig.job.principal = own;
+    assert_ok(commit(FILES(WRITE("z", "last"))));
+    assert_workspace(BEFORE "z=last ");
+}
+
 TEST(recovery_that_is_killed_at_any_step_is_taken_up_again)
 {
     int step = 1;
@@ -294,6 +331,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FILE_TEST(a_commit_killed_at_any_step_is_whole_or_absent_after_the_next),
+        FILE_TEST(so_is_a_tenants_and_nothing_of_it_is_kept),
+        FILE_TEST(a_tenants_journal_is_out_of_the_reach_of_tools_and_of_other_tenants),
         FILE_TEST(recovery_that_is_killed_at_any_step_is_taken_up_again),
         FILE_TEST(an_undo_killed_at_any_step_is_whole_or_absent),
         FILE_TEST(recovery_keeps_what_the_user_did_after_the_crash),

@@ -235,7 +235,7 @@ static sp_error *perform_step(sp_errand *errand, sp_tree *tree)
     }
     plan.shelf = sp_shelf_name(&tree->arena, job->principal, plan.run_id);
     sp_journal journal;
-    sp_error *error = sp_journal_open(&journal, tree);
+    sp_error *error = sp_journal_open(&journal, tree, job->principal);
     if (!error)
         error = (is_staged ? sp_staged_plan : make_plan)(job->draft, tree, &plan);
     if (!error)

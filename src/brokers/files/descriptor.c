@@ -120,3 +120,13 @@ int sp_fd_list(int parent, const char *name, sp_arena *arena, sp_listing *listin
     qsort(listing->items, listing->count, sizeof(sp_listed), compare_names);
     return 0;
 }
+
+int sp_fd_make_private(const char *path)
+{
+    struct stat status;
+    if ((mkdir(path, S_IRWXU) && errno != EEXIST) || lstat(path, &status))
+        return errno;
+    return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & S_IWOTH)
+               ? 0
+               : EPERM;
+}

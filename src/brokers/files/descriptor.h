@@ -40,6 +40,9 @@ typedef struct {
 /* Opens a directory, but no link to one. -1 with errno set on failure. */
 int sp_fd_open_directory(int parent, const char *name);
 
+/* Makes a directory unless it is there. EPERM if it is a link, another user's, or open to all. */
+int sp_fd_make_private(const char *path);
+
 /* The entries of a directory, sorted by their bytes. E2BIG past the limit. */
 int sp_fd_list(int parent, const char *name, sp_arena *arena, sp_listing *listing);
 

@@ -44,8 +44,8 @@ static int lock(sp_journal *journal)
             return 0;
         }
         sp_fd_close(directory);
-        /* Otherwise it was removed as expired while we waited. */
-        if (failure)
+        /* Otherwise it was removed while we waited. */
+        if (failure && failure != ENOENT)
             return failure;
     }
 }
@@ -54,6 +54,13 @@ static int drop_pending(const sp_journal *journal)
 {
     int failure = sp_errno_of(unlinkat(journal->directory, PENDING, 0));
     return failure ? failure : sp_fd_sync(journal->directory);
+}
+
+static int let_stand(const sp_journal *journal, const sp_plan *plan)
+{
+    return journal->tree->workspace->is_tenant
+               ? drop_pending(journal)
+               : sp_shelf_add(journal->directory, plan->shelf, PENDING);
 }
 
 /* Marks what the dead process had changed, and says whether that was all of it. */
@@ -98,20 +105,31 @@ static sp_error *recover(const sp_journal *journal, sp_arena *arena)
         error = sp_plan_revert(journal->tree, &plan);
     if (error)
         return error;
-    int failure =
-        stands ? sp_shelf_add(journal->directory, plan.shelf, PENDING) : drop_pending(journal);
+    int failure = stands ? let_stand(journal, &plan) : drop_pending(journal);
     return sp_tree_fail(journal->tree, failure, "write", journal->path);
 }
 
-sp_error *sp_journal_open(sp_journal *journal, sp_tree *tree)
+/* A tenant's is its own, so that nothing of it is restored to one who later has the same path. */
+static const char *path_of(sp_tree *tree, const char *principal)
+{
+    sp_digest root = sp_hash(sp_text_of(tree->workspace->root));
+    if (!tree->workspace->is_tenant)
+        return sp_arena_format(&tree->arena, "%s/journal/%.32s", tree->state.canonical, root.hex);
+    return sp_arena_format(&tree->arena, "%s/%.32s-%.32s", tree->state.named,
+                           sp_hash(sp_text_of(principal)).hex, root.hex);
+}
+
+sp_error *sp_journal_open(sp_journal *journal, sp_tree *tree, const char *principal)
 {
     *journal = (sp_journal){.tree = tree, .directory = -1};
     if (!tree->state.canonical)
         return NULL;
-    journal->path = sp_arena_format(&tree->arena, "%s/journal/%.32s", tree->state.canonical,
-                                    sp_hash(sp_text_of(tree->workspace->root)).hex);
+    int failure = tree->workspace->is_tenant ? sp_fd_make_private(tree->state.named) : 0;
+    if (failure)
+        return sp_tree_fail(tree, failure, "keep journals in", tree->state.named);
+    journal->path = path_of(tree, principal);
     journal->pending = sp_arena_format(&tree->arena, "%s/" PENDING, journal->path);
-    int failure = tree->arena.failed ? ENOMEM : lock(journal);
+    failure = tree->arena.failed ? ENOMEM : lock(journal);
     if (failure)
         return sp_tree_fail(tree, failure, "open the journal", journal->path);
     if (faccessat(journal->directory, PENDING, F_OK, 0) != 0 && errno == ENOENT)
@@ -130,7 +148,10 @@ void sp_journal_close(sp_journal *journal)
 {
     if (journal->directory < 0)
         return;
-    int all = sp_fd_open_directory(journal->directory, "..");
+    bool is_tenants = journal->tree->workspace->is_tenant;
+    if (is_tenants)
+        rmdir(journal->path);
+    int all = is_tenants ? -1 : sp_fd_open_directory(journal->directory, "..");
     sp_fd_unlock(journal->directory);
     close(journal->directory);
     if (all >= 0)
@@ -200,8 +221,8 @@ sp_error *sp_journal_apply(sp_journal *journal, sp_plan *plan, bool *indetermina
         error = sp_tree_fail(journal->tree, drop_pending(journal), "write", journal->path);
     if (error)
         return roll_back(journal, plan, error, indeterminate);
-    /* The commit stands even if this fails, and the next to open the journal shelves it. */
+    /* The commit stands even if this fails, and the next to open the journal sees to it. */
     if (is_journalled && *plan->run_id)
-        sp_shelf_add(journal->directory, plan->shelf, PENDING);
+        let_stand(journal, plan);
     return NULL;
 }

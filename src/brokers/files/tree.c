@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 sp_error *sp_tree_open(sp_tree *tree, const sp_workspace *workspace, const atomic_bool *cancelled)
 {
@@ -17,7 +18,11 @@ sp_error *sp_tree_open(sp_tree *tree, const sp_workspace *workspace, const atomi
                                                   "lacks or blocks. Use Linux 5.6 or later.");
     if (tree->root < 0)
         return sp_tree_fail(tree, errno, "open the workspace", workspace->root);
-    tree->state = sp_state_dir_find(&tree->arena, workspace->state_dir);
+    /* Tenants have no state directory, but their journals need the same protection. */
+    const char *state_dir =
+        workspace->is_tenant ? sp_arena_format(&tree->arena, "/tmp/seepient-tenants-%u", geteuid())
+                             : workspace->state_dir;
+    tree->state = sp_state_dir_find(&tree->arena, tree->arena.failed ? NULL : state_dir);
     return sp_error_if_failed(tree->arena.failed);
 }
 

@@ -202,7 +202,7 @@ sp_error *sp_undo(const sp_workspace *workspace, const char *principal, const ch
     bool indeterminate = false;
     sp_error *error = sp_tree_open(&self.tree, workspace, NULL);
     if (!error)
-        error = sp_journal_open(&self.journal, &self.tree);
+        error = sp_journal_open(&self.journal, &self.tree, principal);
     if (!error)
         error = open_shelf(&self, principal, run_id);
     if (!error)

@@ -28,16 +28,6 @@ struct sp_stage {
     bool is_unfinished;
 };
 
-static int make_private(const char *path)
-{
-    struct stat status;
-    if ((mkdir(path, S_IRWXU) && errno != EEXIST) || lstat(path, &status))
-        return errno;
-    return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & S_IWOTH)
-               ? 0
-               : EPERM;
-}
-
 static sp_error *find_parent(const sp_workspace *workspace, char *parent)
 {
     char named[PATH_MAX];
@@ -47,7 +37,7 @@ static sp_error *find_parent(const sp_workspace *workspace, char *parent)
     } else {
         snprintf(named, sizeof named, "/tmp/seepient-stages-%u", geteuid());
     }
-    int failure = make_private(named);
+    int failure = sp_fd_make_private(named);
     if (!failure && !realpath(named, parent))
         failure = errno;
     return failure ? sp_error_from_errno(failure, "cannot use %s as a private directory", named)
