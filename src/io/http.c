@@ -187,11 +187,16 @@ static bool has_proxy(const sp_http_request *request)
     return request->network && request->network->proxy && *request->network->proxy;
 }
 
+static bool is_guarded(const sp_http_request *request)
+{
+    return request->public_only && !has_proxy(request);
+}
+
 static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *to)
 {
     const sp_transfer *transfer = context;
     (void)purpose;
-    if (transfer->multi == transfer->http->public_only && !sp_address_is_public(&to->addr))
+    if (is_guarded(&transfer->request) && !sp_address_is_public(&to->addr))
         return CURL_SOCKET_BAD;
     return socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
 }
@@ -271,15 +276,15 @@ static void set_behaviour(sp_transfer *transfer)
 static void launch(sp_transfer *transfer)
 {
     sp_http *http = transfer->http;
-    bool guarded = transfer->request.public_only && !has_proxy(&transfer->request);
-    sp_multi **pool = guarded ? &http->public_only : &http->anywhere;
+    sp_multi **pool = is_guarded(&transfer->request) ? &http->public_only : &http->anywhere;
     if (!*pool)
         *pool = sp_multi_new(http->loop, on_finished);
     set_behaviour(transfer);
     if (*pool && transfer->request.trickles && sp_multi_count(*pool) >= CROWD)
         curl_easy_setopt(transfer->easy, CURLOPT_BUFFERSIZE, (long)CROWDED_BUFFER_SIZE);
-    if (*pool && set_target(transfer) && sp_multi_add(*pool, transfer->easy))
-        transfer->multi = *pool;
+    sp_multi *multi = *pool ? sp_multi_with_room(*pool) : NULL;
+    if (multi && set_target(transfer) && sp_multi_add(multi, transfer->easy))
+        transfer->multi = multi;
     else
         fail_soon(transfer, sp_error_no_memory());
 }

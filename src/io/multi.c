@@ -1,7 +1,14 @@
 #include "io/multi.h"
 
 /* curl's default follows the number of transfers, so it closes most of them after a burst. */
-enum { KEPT_CONNECTIONS = 64 };
+enum { KEPT_CONNECTIONS = 64, KEPT_BY_ANNEX = 4 };
+
+/*
+ * For each transfer, curl walks all of a handle's connections. And once an HTTP/2 connection is
+ * full, which is commonly at 100 streams, it opens one for each further stream. So transfers past
+ * that many go to annexes, which are more handles. Each must read the authorities, so it lingers.
+ */
+enum { MOST_TRANSFERS = 100, ANNEX_LINGERS_MS = 30000 };
 
 struct sp_multi {
     sp_loop *loop;
@@ -11,6 +18,12 @@ struct sp_multi {
     long transfers;
     CURL *unwatched; /* for want of memory */
     void (*finished)(CURL *easy, CURLcode code);
+
+    sp_list annexes;
+
+    sp_multi *main; /* from here on, only an annex's */
+    sp_link link;
+    sp_timer *disuse;
 };
 
 static void drive(sp_multi *multi, curl_socket_t fd, int events)
@@ -91,7 +104,37 @@ sp_multi *sp_multi_new(sp_loop *loop, void (*finished)(CURL *easy, CURLcode code
 static void count_transfers(sp_multi *multi, long change)
 {
     multi->transfers += change;
-    curl_multi_setopt(multi->curl, CURLMOPT_MAXCONNECTS, 2 * multi->transfers + KEPT_CONNECTIONS);
+    long kept = multi->main ? KEPT_BY_ANNEX : KEPT_CONNECTIONS;
+    curl_multi_setopt(multi->curl, CURLMOPT_MAXCONNECTS, 2 * multi->transfers + kept);
+    if (multi->main && !multi->transfers)
+        sp_timer_start(multi->disuse, ANNEX_LINGERS_MS);
+}
+
+static void on_disuse(void *context)
+{
+    sp_multi *annex = context;
+    if (annex->transfers)
+        return;
+    sp_list_remove(&annex->main->annexes, &annex->link);
+    sp_multi_free(annex);
+}
+
+sp_multi *sp_multi_with_room(sp_multi *multi)
+{
+    if (multi->transfers < MOST_TRANSFERS)
+        return multi;
+    for (sp_link *link = multi->annexes.first; link; link = link->next)
+        if (SP_OWNER(link, sp_multi, link)->transfers < MOST_TRANSFERS)
+            return SP_OWNER(link, sp_multi, link);
+
+    sp_multi *annex = sp_multi_new(multi->loop, multi->finished);
+    if (!annex || !(annex->disuse = sp_timer_new(multi->loop, on_disuse, annex))) {
+        sp_multi_free(annex);
+        return NULL;
+    }
+    annex->main = multi;
+    sp_list_append(&multi->annexes, &annex->link);
+    return annex;
 }
 
 long sp_multi_count(const sp_multi *multi)
@@ -121,7 +164,10 @@ void sp_multi_free(sp_multi *multi)
 {
     if (!multi)
         return;
+    for (sp_link *link; (link = sp_list_shift(&multi->annexes));)
+        sp_multi_free(SP_OWNER(link, sp_multi, link));
     curl_multi_cleanup(multi->curl);
+    sp_timer_free(multi->disuse);
     sp_loop_undefer(multi->loop, &multi->kick);
     sp_timer_free(multi->timer);
     free(multi);

@@ -215,6 +215,42 @@ TEST(runs_share_one_http2_connection_and_an_abort_resets_only_its_stream)
     server_stop(server);
 }
 
+/* nghttpx takes 100 streams on a connection, as most servers do. */
+TEST(streams_past_one_http2_connection_fill_the_next)
+{
+    enum { RUNS = 250 };
+    test_server *server = server_start();
+    const char *directory = temp_dir();
+    seepient_options *options =
+        trusting(options_of(format("'baseUrl':'https://127.0.0.1:%d/v1','model':'m'",
+                                   start_front(server, directory))),
+                 format("%s/cert.pem", directory));
+    seepient_queue *queue = seepient_queue_new();
+    seepient_run *runs[RUNS];
+    for (int i = 0; i < RUNS; i++)
+        model_answers(server, .text = "Shared.", .send.stall = SERVER_HOLD);
+    for (int i = 0; i < RUNS; i++)
+        runs[i] = start(options, queue);
+    server_wait(server, SERVER_REQUESTS, RUNS);
+    server_release(server);
+
+    const char *connections = "";
+    int count = 0;
+    for (int i = 0; i < RUNS; i++) {
+        assert_at(await_event(queue, SEEPIENT_EVENT_DONE), "finishReason", "stop");
+        const char *connection = server_header(server_request_at(server, i), "Forwarded");
+        if (!strstr(connections, connection)) {
+            connections = format("%s %s", connections, connection);
+            count++;
+        }
+    }
+    assert_int_equal(count, 3);
+    free_runs(runs, RUNS);
+    seepient_queue_free(queue);
+    seepient_options_free(options);
+    server_stop(server);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +259,7 @@ int main(void)
         cmocka_unit_test(a_proxy_is_used_if_the_options_name_it_and_sees_no_key),
         cmocka_unit_test_teardown(
             runs_share_one_http2_connection_and_an_abort_resets_only_its_stream, stop_front),
+        cmocka_unit_test_teardown(streams_past_one_http2_connection_fill_the_next, stop_front),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
