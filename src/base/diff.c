@@ -1,5 +1,7 @@
 #include "base/diff.h"
 
+#include "base/hash.h"
+
 enum {
     CONTEXT = 3,
     MAX_EDITS = 256,       /* that one search looks ahead */
@@ -25,9 +27,8 @@ typedef struct {
 
 /* A line in the search for those that each file has just once. */
 typedef struct {
-    sp_text text;
-    size_t index;
-    bool is_new;
+    uint64_t fingerprint;
+    size_t index; /* among the old lines, and then the new */
 } occurrence;
 
 static const char *next_line(const char *at, const char *end)
@@ -147,30 +148,31 @@ static int compare_occurrences(const void *left, const void *right)
 {
     const occurrence *a = left;
     const occurrence *b = right;
-    if (a->text.length != b->text.length)
-        return a->text.length < b->text.length ? -1 : 1;
-    int order = memcmp(a->text.data, b->text.data, a->text.length);
-    return order ? order : a->is_new - b->is_new;
+    if (a->fingerprint != b->fingerprint)
+        return a->fingerprint < b->fingerprint ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
 }
 
-/* For each old line that both files have just once, its place in the new, counted from 1. */
+/* For each old line that both files have just once, its place in the new, counted from 1. Lines
+ * that share a fingerprint by chance only cost a twin. */
 static size_t *find_twins(const differ *diff)
 {
-    size_t count = diff->a.count + diff->b.count;
+    size_t old = diff->a.count, count = old + diff->b.count;
     occurrence *all = calloc(count + 1, sizeof *all);
-    size_t *twins = all ? calloc(diff->a.count + 1, sizeof *twins) : NULL;
+    size_t *twins = all ? calloc(old + 1, sizeof *twins) : NULL;
     for (size_t i = 0; twins && i < count; i++) {
-        bool is_new = i >= diff->a.count;
-        size_t index = is_new ? i - diff->a.count : i;
-        all[i] = (occurrence){line(is_new ? &diff->b : &diff->a, index), index, is_new};
+        sp_text text = i < old ? line(&diff->a, i) : line(&diff->b, i - old);
+        all[i] = (occurrence){sp_fingerprint(0, text), i};
     }
     if (twins)
         qsort(all, count, sizeof *all, compare_occurrences);
     for (size_t first = 0, end = 0; twins && first < count; first = end) {
-        while (end < count && sp_text_equal(all[first].text, all[end].text))
+        while (end < count && all[first].fingerprint == all[end].fingerprint)
             end++;
-        if (end - first == 2 && !all[first].is_new && all[first + 1].is_new)
-            twins[all[first].index] = all[first + 1].index + 1;
+        size_t a = all[first].index, b = all[end - 1].index;
+        if (end - first == 2 && a < old && b >= old &&
+            sp_text_equal(line(&diff->a, a), line(&diff->b, b - old)))
+            twins[a] = b - old + 1;
     }
     free(all);
     return twins;

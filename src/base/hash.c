@@ -53,3 +53,22 @@ sp_digest sp_hash(sp_text text)
     sp_hasher_add(&hasher, text);
     return sp_hasher_finish(&hasher);
 }
+
+static uint64_t stir(uint64_t bits)
+{
+    bits *= 0x9e3779b97f4a7c15;
+    return bits ^ bits >> 29;
+}
+
+uint64_t sp_fingerprint(uint64_t seed, sp_text text)
+{
+    uint64_t state = stir(stir(seed) + text.length), word;
+    size_t at = 0;
+    for (; at + sizeof word <= text.length; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        state = stir(state ^ word);
+    }
+    for (word = 0; at < text.length; at++)
+        word = word << 8 | (uint8_t)text.data[at];
+    return stir(stir(state ^ word));
+}

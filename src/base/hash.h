@@ -1,4 +1,4 @@
-/* SHA-256 digests, as lower-case hexadecimal. They cannot fail. */
+/* SHA-256 digests, as lower-case hexadecimal. And fingerprints. None can fail. */
 #ifndef SP_BASE_HASH_H
 #define SP_BASE_HASH_H
 
@@ -26,5 +26,8 @@ void sp_hasher_add_field(sp_hasher *hasher, sp_text field);
 void sp_hasher_add_string(sp_hasher *hasher, const char *string);
 
 sp_digest sp_hasher_finish(sp_hasher *hasher);
+
+/* Quick, and good only for telling texts apart: different ones can be made to have the same. */
+uint64_t sp_fingerprint(uint64_t seed, sp_text text);
 
 #endif

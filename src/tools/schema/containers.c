@@ -11,25 +11,14 @@ static bool check_unique(sp_checker *checker, size_t count, const sp_place *at)
     sp_budget *budget = &checker->matcher.budget;
     if (count < 2 || !sp_budget_spend(budget, 8 * sp_budget_weigh(at->value)))
         return true;
-    const sp_json **items = calloc(count, sizeof(const sp_json *));
-    if (!items) {
-        budget->no_memory = true;
-        return false;
-    }
-    size_t i = 0;
-    SP_JSON_EACH (item, at->value)
-        items[i++] = item;
-    sp_values_sort(items, count, &budget->no_memory);
-    for (i = 1; i < count && sp_value_compare(items[i - 1], items[i], &budget->no_memory);)
-        i++;
-    sp_buf *out = i < count ? sp_fault_begin(checker, at, NULL) : NULL;
+    const sp_json *repeat = sp_values_find_repeat(at->value, count, &budget->no_memory);
+    sp_buf *out = repeat ? sp_fault_begin(checker, at, NULL) : NULL;
     if (out) {
         sp_buf_add(out, "has ");
-        sp_describe_value(out, items[i]);
+        sp_describe_value(out, repeat);
         sp_buf_add(out, " more than once; keep one.");
     }
-    free(items);
-    return i == count;
+    return !repeat && !budget->no_memory;
 }
 
 static bool check_contains(sp_checker *checker, const sp_schema *schema, const sp_place *at)

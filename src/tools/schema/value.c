@@ -1,5 +1,7 @@
 #include "tools/schema/value.h"
 
+#include "base/hash.h"
+
 #include <stdio.h>
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -190,4 +192,51 @@ bool sp_values_contain(const sp_json *const *sorted, size_t count, const sp_json
             high = middle;
     }
     return false;
+}
+
+/* The same for equal values, so whatever the order of members or the spelling of numbers. */
+static uint64_t fingerprint(const sp_json *value)
+{
+    seepient_type type = sp_json_type(value);
+    if (type == SEEPIENT_TYPE_STRING)
+        return sp_fingerprint(0, sp_text_of(sp_json_string(value)));
+    if (type == SEEPIENT_TYPE_NUMBER) {
+        double number = sp_json_number(value) + 0.0; /* which makes 0 of -0 */
+        return sp_fingerprint(1, (sp_text){(const char *)&number, sizeof number});
+    }
+    uint64_t sum = 2 * (uint64_t)type + sp_json_bool(value);
+    SP_JSON_EACH (item, value)
+        sum += type == SEEPIENT_TYPE_OBJECT
+                   ? sp_fingerprint(fingerprint(item), sp_text_of(sp_json_key(item)))
+                   : sp_fingerprint(fingerprint(item) + sum, (sp_text){0});
+    return sum;
+}
+
+typedef struct {
+    uint64_t fingerprint;
+    const sp_json *value;
+} marked;
+
+static int compare_marked(const void *left, const void *right, void *failed)
+{
+    const marked *a = left, *b = right;
+    int order = ORDER(a->fingerprint, b->fingerprint);
+    return order ? order : sp_value_compare(a->value, b->value, failed);
+}
+
+const sp_json *sp_values_find_repeat(const sp_json *array, size_t count, bool *failed)
+{
+    marked *items = calloc(count, sizeof *items);
+    *failed |= !items;
+    if (!items)
+        return NULL;
+    size_t i = 0;
+    SP_JSON_EACH (item, array)
+        items[i++] = (marked){fingerprint(item), item};
+    qsort_r(items, count, sizeof *items, compare_marked, failed);
+    for (i = 1; i < count && compare_marked(&items[i - 1], &items[i], failed);)
+        i++;
+    const sp_json *repeat = i < count ? items[i].value : NULL;
+    free(items);
+    return repeat;
 }

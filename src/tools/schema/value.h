@@ -22,4 +22,7 @@ void sp_values_sort(const sp_json **values, size_t count, bool *failed);
 bool sp_values_contain(const sp_json *const *sorted, size_t count, const sp_json *wanted,
                        bool *failed);
 
+/* One that an array of `count` items has more than once, or NULL. */
+const sp_json *sp_values_find_repeat(const sp_json *array, size_t count, bool *failed);
+
 #endif
