@@ -4,6 +4,8 @@
 #include "base/path.h"
 #include "base/url.h"
 
+#include <unistd.h>
+
 const char *const sp_mode_names[] = {"", "ask-everything", "edit-enabled", "autonomous", NULL};
 
 const sp_shape sp_gate_options_shape = {
@@ -31,16 +33,22 @@ const sp_shape sp_gate_options_shape = {
 static const char *canonical_path(sp_arena *arena, const char *root, const char *path)
 {
     const char *rest = sp_path_normalise(arena, root, path);
-    const char *walked = "/";
     if (sp_path_is_within(rest, root))
         return rest;
-    while (*rest && !sp_path_is_within(walked, root)) {
-        sp_text name = {rest + 1, strcspn(rest + 1, "/")};
-        rest = name.data + name.length;
-        walked = sp_path_normalise(arena, walked, sp_arena_text(arena, name).data);
-        walked = sp_path_follow(arena, walked, true);
+    sp_buf walked = {0}; /* empty at "/" */
+    while (*rest && !sp_path_is_within(sp_buf_string(&walked), root)) {
+        sp_text step = {rest, 1 + strcspn(rest + 1, "/")};
+        rest += step.length;
+        sp_buf_add_text(&walked, step);
+        char byte;
+        if (readlink(sp_buf_string(&walked), &byte, 1) < 0)
+            continue;
+        const char *target = sp_path_follow(arena, walked.data, true);
+        sp_buf_truncate(&walked, 0);
+        sp_buf_add(&walked, sp_equal(target, "/") ? "" : target);
     }
-    return sp_path_normalise(arena, walked, *rest ? rest + 1 : "");
+    sp_buf_add(&walked, *rest || walked.length ? rest : "/");
+    return sp_arena_adopt(arena, &walked).data;
 }
 
 static sp_error *check_names(const char *key, sp_strings names, const char *const *known)
