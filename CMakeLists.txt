@@ -48,4 +48,8 @@ if(SEEPIENT_EXTRAS)
     if(NOT SEEPIENT_CORE)
         add_subdirectory(tests)
     endif()
+    # These measure libc's heap, or make builds of their own, so a sanitizer has nothing to add.
+    if(TARGET test-support AND NOT (SEEPIENT_SANITIZE OR SEEPIENT_STATIC OR SEEPIENT_BUNDLE))
+        add_subdirectory(tests/guest)
+    endif()
 endif()

@@ -31,11 +31,10 @@ if(SEEPIENT_STATIC)
     add_library(seepient STATIC $<TARGET_OBJECTS:seepient-objects>)
 else()
     add_library(seepient SHARED $<TARGET_OBJECTS:seepient-objects>)
-    # Never unloaded, since the default runtime's thread may be running in it.
     set(exports ${PROJECT_SOURCE_DIR}/cmake/seepient.map)
     target_link_options(seepient PRIVATE
         LINKER:--version-script=${exports},--no-undefined,-Bsymbolic-functions,--gc-sections
-        LINKER:-z,nodelete,-z,relro,-z,now)
+        LINKER:-z,relro,-z,now)
     set_target_properties(seepient PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                                               LINK_DEPENDS ${exports})
 endif()

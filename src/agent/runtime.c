@@ -1,11 +1,16 @@
 #include "agent/runtime.h"
 
+#include "agent/residence.h"
 #include "base/c_locale.h"
+#include "os/library.h"
+#include "os/strays.h"
 #include "os/thread.h"
 
 #include <unistd.h>
 
 enum { CLOSE_TIMEOUT_MS = 5000 };
+
+static _Atomic(sp_runtime *) shared;
 
 static void disown(sp_runtime *runtime)
 {
@@ -39,10 +44,13 @@ static void *run_loop(void *argument)
 
     pthread_mutex_lock(&runtime->lock);
     runtime->stopped = true;
+    bool is_stray = runtime->is_stray;
     pthread_cond_broadcast(&runtime->changed);
     pthread_mutex_unlock(&runtime->lock);
     disown(runtime);
     sp_locale_leave(locale);
+    if (is_stray)
+        sp_stray_end();
     return NULL;
 }
 
@@ -71,7 +79,9 @@ sp_error *sp_runtime_new(sp_runtime **runtime)
     pthread_mutex_init(&made->lock, NULL);
     pthread_cond_init(&made->changed, NULL);
 
-    sp_error *error = open_services(made);
+    sp_error *error = sp_residence_watch_exit();
+    if (!error)
+        error = open_services(made);
     if (!error)
         error = sp_thread_start(&made->thread, "seepient-io", run_loop, made);
     if (error) {
@@ -80,6 +90,7 @@ sp_error *sp_runtime_new(sp_runtime **runtime)
         disown(made);
         return error;
     }
+    sp_residence_add(made);
     *runtime = made;
     return NULL;
 }
@@ -87,7 +98,6 @@ sp_error *sp_runtime_new(sp_runtime **runtime)
 /* There is no lock, since a fork could leave one held. A child abandons its parent's runtime. */
 sp_error *sp_runtime_default(sp_runtime **runtime)
 {
-    static _Atomic(sp_runtime *) shared;
     sp_runtime *current = shared;
     if (!current || current->pid != getpid()) {
         sp_runtime *made;
@@ -101,6 +111,11 @@ sp_error *sp_runtime_default(sp_runtime **runtime)
     }
     *runtime = sp_runtime_retain(current);
     return NULL;
+}
+
+void sp_runtime_drop_default(void)
+{
+    sp_runtime_release(atomic_exchange(&shared, NULL));
 }
 
 sp_runtime *sp_runtime_retain(sp_runtime *runtime)
@@ -131,15 +146,44 @@ static void begin_closing(sp_runtime *runtime)
     stop_if_idle(runtime);
 }
 
+/* With the lock held. A thread that has stopped is about to return, so this is quick. */
+static void join_if_stopped(sp_runtime *runtime)
+{
+    if (runtime->stopped && !runtime->joined && !runtime->is_stray)
+        runtime->joined = pthread_join(runtime->thread, NULL) == 0;
+}
+
 void sp_runtime_release(sp_runtime *runtime)
 {
     if (!runtime || !sp_refs_drop(&runtime->users) || runtime->pid != getpid())
         return;
     pthread_mutex_lock(&runtime->lock);
     begin_closing(runtime);
-    if (!runtime->joined)
-        pthread_detach(runtime->thread);
+    join_if_stopped(runtime);
+    if ((runtime->is_stray = !runtime->stopped))
+        sp_stray_begin();
     pthread_mutex_unlock(&runtime->lock);
+    sp_residence_remove(runtime);
+    disown(runtime);
+}
+
+/* False if the deadline passes first. */
+static bool close_by(sp_runtime *runtime, int64_t deadline)
+{
+    pthread_mutex_lock(&runtime->lock);
+    begin_closing(runtime);
+    while (!runtime->stopped && sp_thread_wait_until(&runtime->changed, &runtime->lock, deadline))
+        ;
+    join_if_stopped(runtime);
+    bool stopped = runtime->stopped;
+    pthread_mutex_unlock(&runtime->lock);
+    return stopped;
+}
+
+void sp_runtime_evict(sp_runtime *runtime)
+{
+    while (!close_by(runtime, sp_thread_deadline(CLOSE_TIMEOUT_MS)))
+        continue;
     disown(runtime);
 }
 
@@ -148,21 +192,15 @@ sp_error *sp_runtime_close(sp_runtime *runtime)
     sp_error *error = sp_check_process(runtime->pid);
     if (error)
         return error;
-    int64_t deadline = sp_thread_deadline(CLOSE_TIMEOUT_MS);
-    pthread_mutex_lock(&runtime->lock);
-    begin_closing(runtime);
-    while (!runtime->stopped && sp_thread_wait_until(&runtime->changed, &runtime->lock, deadline))
-        ;
-    bool stopped = runtime->stopped;
-    if (stopped && !runtime->joined)
-        runtime->joined = pthread_join(runtime->thread, NULL) == 0;
-    pthread_mutex_unlock(&runtime->lock);
+    bool stopped = close_by(runtime, sp_thread_deadline(CLOSE_TIMEOUT_MS));
+    /* So that a dlclose() which follows need not wait for what is stuck. */
+    sp_library_hold(!stopped || sp_workers_are_stuck());
     if (stopped)
         return NULL;
-    return sp_error_retryable(
-        sp_error_new(SEEPIENT_BUSY, "A store, a disk or DNS has not answered, so the runtime "
-                                    "is still closing. Close it again to wait longer."),
-        true);
+    return sp_error_retryable(sp_error_new(SEEPIENT_BUSY,
+                                           "A store or a disk has not answered, so the runtime "
+                                           "is still closing. Close it again to wait longer."),
+                              true);
 }
 
 sp_error *sp_check_process(pid_t pid)

@@ -20,11 +20,14 @@ struct seepient_runtime {
     pid_t pid;
     pthread_t thread;
     sp_task stop;
+    sp_link resident;
+    bool is_resident; /* both under residence.c's lock */
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
     sp_list activities;
     bool closing, stopped, joined;
+    bool is_stray; /* no user is left to join the thread */
 };
 
 /* Something that uses the loop or the workers, and that closing waits for. */
@@ -43,6 +46,10 @@ sp_runtime *sp_runtime_retain(sp_runtime *runtime);
 void sp_runtime_release(sp_runtime *runtime);
 
 sp_error *sp_runtime_close(sp_runtime *runtime);
+
+/* For unloading. The first takes a reference to `owners`, and waits however long closing takes. */
+void sp_runtime_evict(sp_runtime *runtime);
+void sp_runtime_drop_default(void);
 
 /* FORKED, unless `pid` is this process. */
 sp_error *sp_check_process(pid_t pid);

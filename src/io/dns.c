@@ -143,12 +143,12 @@ void sp_dns_free(sp_dns *dns)
 {
     if (!dns)
         return;
-    sp_workers_free(dns->workers);
     for (sp_link *link; (link = sp_list_shift(&dns->entries));) {
         dns_entry *entry = SP_OWNER(link, dns_entry, link);
         entry->dns = NULL;
         if (!entry->resolving)
             free_entry(entry);
     }
+    sp_workers_abandon(dns->workers);
     free(dns);
 }

@@ -25,7 +25,7 @@ void sp_dns_resolve(sp_dns *dns, const char *host, sp_lookup *lookup);
 /* Does nothing if the look-up is not waiting. */
 void sp_dns_cancel(sp_lookup *lookup);
 
-/* Waits for the resolver. No look-up may be waiting. */
+/* No look-up may be waiting. A resolver that stalls is left to end in the background. */
 void sp_dns_free(sp_dns *dns);
 
 #endif

@@ -1,10 +1,15 @@
 #include "io/workers.h"
 
 #include "base/c_locale.h"
+#include "os/strays.h"
 #include "os/thread.h"
 
+enum { PATIENCE_MS = 100 };
+
+static atomic_size_t stuck_pools;
+
 struct sp_workers {
-    sp_loop *loop;
+    sp_loop *loop; /* NULL once they are abandoned */
     const char *name;
     pthread_mutex_t lock;
     pthread_cond_t work_waiting, call_finished;
@@ -58,9 +63,11 @@ static void finish(sp_workers *workers, sp_work *work, sp_error *error)
     if (work->waiter) {
         work->waiter->finished = true;
         pthread_cond_broadcast(&workers->call_finished);
-    } else {
+    } else if (workers->loop) {
         work->task.run = report;
         sp_loop_post(workers->loop, &work->task);
+    } else {
+        work->done(work, error);
     }
 }
 
@@ -90,7 +97,8 @@ static void *work_until_stopped(void *argument)
         pthread_mutex_unlock(&workers->lock);
         sp_error *error = work->perform(work);
         pthread_mutex_lock(&workers->lock);
-        workers->unfinished--;
+        if (!--workers->unfinished)
+            pthread_cond_broadcast(&workers->call_finished);
         if (work->line)
             advance(work->line);
         finish(workers, work, error);
@@ -100,11 +108,16 @@ static void *work_until_stopped(void *argument)
     return NULL;
 }
 
+static sp_error *closed(void)
+{
+    return sp_error_new(SEEPIENT_CLOSED, "The runtime is closed. Make a new one.");
+}
+
 /* Called with the lock held. It is enough if one thread runs. */
 static sp_error *ensure_thread(sp_workers *workers)
 {
     if (workers->stopping)
-        return sp_error_new(SEEPIENT_CLOSED, "The runtime is closed. Make a new one.");
+        return closed();
     if (workers->unfinished < workers->thread_count ||
         workers->thread_count == workers->max_threads)
         return NULL;
@@ -185,4 +198,42 @@ void sp_workers_free(sp_workers *workers)
     pthread_cond_destroy(&workers->call_finished);
     pthread_mutex_destroy(&workers->lock);
     free(workers);
+}
+
+static void *outwait(void *workers)
+{
+    sp_workers_free(workers);
+    stuck_pools--;
+    sp_stray_end();
+    return NULL;
+}
+
+void sp_workers_abandon(sp_workers *workers)
+{
+    int64_t deadline = sp_thread_deadline(PATIENCE_MS);
+    pthread_mutex_lock(&workers->lock);
+    for (sp_link *link; (link = sp_list_shift(&workers->waiting)); workers->unfinished--)
+        finish(workers, SP_OWNER(link, sp_work, task.link), closed());
+    while (workers->unfinished &&
+           sp_thread_wait_until(&workers->call_finished, &workers->lock, deadline))
+        continue;
+
+    pthread_t thread;
+    bool is_stuck = workers->unfinished;
+    sp_error *error = is_stuck ? sp_thread_start(&thread, workers->name, outwait, workers) : NULL;
+    bool is_left = is_stuck && !error;
+    if (is_left) {
+        workers->loop = NULL;
+        stuck_pools++;
+        sp_stray_begin();
+    }
+    pthread_mutex_unlock(&workers->lock);
+    sp_error_free(error);
+    if (!is_left)
+        sp_workers_free(workers);
+}
+
+bool sp_workers_are_stuck(void)
+{
+    return stuck_pools;
 }

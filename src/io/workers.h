@@ -38,4 +38,11 @@ void sp_workers_stop(sp_workers *workers);
 /* Stops them first. */
 void sp_workers_free(sp_workers *workers);
 
+/* Frees them without waiting long, for work that nobody needs any more. What has not begun fails
+ * with CLOSED. What is stuck ends in the background, where its `done` is called on the worker. */
+void sp_workers_abandon(sp_workers *workers);
+
+/* Any thread. Whether the process still has such stuck work. */
+bool sp_workers_are_stuck(void);
+
 #endif

@@ -90,21 +90,78 @@ SCENE(a_run_is_not_a_thread)
         seepient_run_free(runs[i]);
 }
 
-SCENE(signals_are_left_alone)
+static void ignore_signal(int number)
 {
-    struct sigaction before[NSIG] = {0};
-    struct sigaction after = {0};
-    for (int number = 1; number < SIGRTMIN - 2; number++)
-        sigaction(number, NULL, &before[number]);
-    write_a_file(s);
-    for (int number = 1; number < SIGRTMIN - 2; number++) {
-        sigaction(number, NULL, &after);
-        assert_ptr_equal(after.sa_handler, before[number].sa_handler);
+    (void)number;
+}
+
+/* The mask, and each handler with its flags. */
+static const char *describe_signals(void)
+{
+    const char *text = "";
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    for (int number = 1; number <= SIGRTMAX; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0)
+            text = format("%s %d:%d:%zx:%x", text, number, sigismember(&blocked, number),
+                          (size_t)action.sa_handler, action.sa_flags);
     }
+    return text;
+}
+
+/* So that a signal for the process goes to a thread of the host's. */
+static void expect_own_threads_to_block_signals(void)
+{
+    int count = 0;
+    DIR *tasks = opendir("/proc/self/task");
+    assert_non_null(tasks);
+    for (const struct dirent *task; (task = readdir(tasks));) {
+        const char *status = read_text(format("/proc/self/task/%s", task->d_name), "status");
+        if (status && strstr(status, "Name:\tseepient-") && ++count)
+            assert_contains(status, "SigBlk:\tfffffffe7ffbfeff");
+    }
+    closedir(tasks);
+    assert_true(count > 1);
+}
+
+TEST(signal_handlers_and_masks_are_left_alone)
+{
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &one, NULL);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = ignore_signal, .sa_flags = SA_RESTART},
+              NULL);
+    test_server *secure = server_start_tls();
+    scene s;
+    const char *before = describe_signals();
+
+    scene_open(&s);
+    write_a_file(&s);
+    assert_true(scene_call(&s, "execute_shell_command", json("{'command':'true'}")));
+    scene_set(&s, "{'baseUrl':'%s','network':{'caFile':'%s'}}", model_url(secure),
+              server_ca_file(secure));
+    model_answers(secure, .text = "Half", .send.stall = SERVER_CUT);
+    assert_int_equal(scene_ask(&s), SEEPIENT_PROVIDER_ERROR);
+    expect_own_threads_to_block_signals();
+    assert_string_equal(describe_signals(), before);
+    scene_close(&s);
+    assert_string_equal(describe_signals(), before);
+    server_stop(secure);
+}
+
+/* A callback runs in the host's own locale. */
+static void note_litres(seepient_event *request, void *text)
+{
+    double litres = seepient_value_number(seepient_event_argument(request, "litres"));
+    *(const char **)text = format("%.2f", litres);
+    seepient_event_answer(request, "Poured.");
 }
 
 SCENE(a_decimal_comma_changes_nothing)
 {
+    const char *litres = "";
     const char *locales = temp_dir();
     assert_int_equal(system(format("localedef -i de_DE -f UTF-8 %s/comma", locales)), 0);
     setenv("LOCPATH", locales, true);
@@ -112,8 +169,13 @@ SCENE(a_decimal_comma_changes_nothing)
     assert_string_equal(format("%.1f", 0.5), "0,5");
 
     seepient_options_set_temperature(s->options, 0.75);
-    model_says(s->model, "Ja.");
-    assert_int_equal(scene_ask(s), SEEPIENT_OK);
+    seepient_options_add_host_tool(s->options, "pour", "Pours.",
+                                   json("{'properties':{'litres':{'maximum':1.5}}}"),
+                                   SEEPIENT_RISK_SAFE, note_litres, &litres, NULL);
+    assert_false(scene_call(s, "pour", json("{'litres':1.75}")));
+    assert_contains(scene_output(s), "1.5");
+    assert_true(scene_call(s, "pour", json("{'litres':1.25}")));
+    assert_string_equal(litres, "1,25");
     assert_string_equal(format("%.1f", 0.5), "0,5");
     setlocale(LC_ALL, "C");
     assert_contains(server_request_at(s->model, 0)->body, json("'temperature':0.75"));
@@ -185,7 +247,7 @@ int main(void)
         cmocka_unit_test(a_closed_runtime_leaves_no_thread_or_descriptor),
         cmocka_unit_test(a_runtime_that_is_only_freed_stops_by_itself),
         cmocka_unit_test(a_run_is_not_a_thread),
-        cmocka_unit_test(signals_are_left_alone),
+        cmocka_unit_test(signal_handlers_and_masks_are_left_alone),
         cmocka_unit_test(a_decimal_comma_changes_nothing),
         cmocka_unit_test(state_lives_in_the_home_directory_and_is_private),
         cmocka_unit_test(

@@ -28,7 +28,7 @@ BELOW = {
 OWNERS = {
     "cjson/": "base/json.c",
     "quickjs/": "script/",
-    "sqlite3.h": ("stores/", "brokers/sql/"),
+    "sqlite3.h": ("stores/", "brokers/sql/", "io/libraries.c"),
     "uv.h": "io/",
     "libpq-fe.h": "io/postgres/",
     "linux/": "os/",

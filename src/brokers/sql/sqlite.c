@@ -2,6 +2,7 @@
 #include "base/json_write.h"
 #include "base/utf8.h"
 #include "brokers/sql/query.h"
+#include "io/libraries.h"
 
 #include <errno.h>
 #include <math.h>
@@ -225,8 +226,11 @@ sp_error *sp_sqlite_run(sp_query *query)
 {
     sqlite3 *db = NULL;
     sqlite3_stmt *statement = NULL;
+    sp_error *error = sp_sqlite_check_threads();
+    if (error)
+        return error;
     int code = open_database(query, &db);
-    sp_error *error = failure(query, db, code);
+    error = failure(query, db, code);
     if (!error) {
         sqlite3_set_authorizer(db, authorise, NULL);
         error = prepare(query, db, &statement);

@@ -1,5 +1,6 @@
 #include "stores/sqlite/database.h"
 
+#include "io/libraries.h"
 #include "stores/sqlite/state_dir.h"
 
 #include <errno.h>
@@ -113,6 +114,9 @@ static sp_database *database_new(const char *directory)
 
 static sp_error *connect_to(sp_database *database, const char *path, const char *settings)
 {
+    sp_error *error = sp_sqlite_check_threads();
+    if (error)
+        return error;
     int code = sqlite3_open_v2(
         path, &database->connection,
         SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE, NULL);
