@@ -2,13 +2,15 @@
 
 #include "os/library.h"
 
-#include <curl/curl.h>
 #include <openssl/crypto.h>
 #include <sqlite3.h>
 
 void sp_libraries_keep(void)
 {
-    sp_library_keep((void (*)(void))curl_easy_init, "libcurl");
+    /* Some of what it loads never frees what it set up, and would leak that each time. */
+    sp_library_keep("libcurl.so.4");
+    /* Its destructor would shut down a copy of libuv that the host exports. */
+    sp_library_keep("libuv.so.1");
 }
 
 bool sp_libraries_start(void)

@@ -4,8 +4,7 @@
 
 #include "base/error.h"
 
-/* Lets them outlast an unloading of ours. Some of what libcurl loads never frees what it set up, so
- * would leak it each time. For the host's thread. */
+/* Lets those that are unsafe to unload outlast us. For the host's thread. */
 void sp_libraries_keep(void);
 
 /* Unless the host has used OpenSSL first, keeps that from freeing its state in exit(), beneath the

@@ -40,9 +40,8 @@ bool sp_library_contains(void (*function)(void))
     return strcmp(file_at(*(void **)&function), file_at(&hold)) == 0;
 }
 
-void sp_library_keep(void (*function)(void), const char *name)
+void sp_library_keep(const char *soname)
 {
-    const char *file = file_at(*(void **)&function);
-    if (strncmp(basename(file), name, strlen(name)) == 0)
-        dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
+    if (!dlopen(soname, RTLD_LAZY | RTLD_NOLOAD))
+        dlerror();
 }

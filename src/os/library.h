@@ -14,8 +14,7 @@ void sp_library_hold(bool held);
 /* Whether `function` is in that file too. */
 bool sp_library_contains(void (*function)(void));
 
-/* Keeps the file that has `function` for good, if its name starts with `name`. Another is the
- * host's own, or ours. */
-void sp_library_keep(void (*function)(void), const char *name);
+/* Keeps another library for good, if it is loaded. */
+void sp_library_keep(const char *soname);
 
 #endif
