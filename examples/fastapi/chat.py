@@ -1,4 +1,3 @@
-# mypy: disable-error-code="import-not-found, misc"
 """Streams answers as server-sent events, and takes the client's approvals.
 
 pip install fastapi uvicorn

@@ -22,7 +22,8 @@ files '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 files '*.py' | xargs -0 ruff check --quiet --no-cache --line-length 100
 files '*.py' | xargs -0 ruff format --check --quiet --no-cache --line-length 100
-files '*.py' ':!tests' | xargs -0 mypy --strict --cache-dir "$directory/mypy"
+files '*.py' ':!tests' ':!src/bindings' ':!examples/fastapi' |
+    xargs -0 mypy --strict --cache-dir "$directory/mypy"
 files '*.js' '*.cjs' '*.mjs' | NODE_PATH=$cache/eslint/node_modules \
     xargs -0 eslint --max-warnings 0 --config tests/checks/eslint.config.cjs
 for script in tests/bindings/*/lint.sh; do

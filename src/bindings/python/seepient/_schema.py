@@ -359,7 +359,7 @@ class Builder:
         return Shape(schema | {"additionalProperties": more}, convert)
 
     def pydantic(self, hint: Any) -> Shape:
-        from pydantic import TypeAdapter  # type: ignore[import-not-found, unused-ignore]
+        from pydantic import TypeAdapter
 
         adapter: TypeAdapter[Any] = TypeAdapter(hint)
         schema = adapter.json_schema()
