@@ -1614,11 +1614,8 @@ private:
 class Options
 {
 public:
-    Options()
-    {
-        hold(seepient_options_new());
-    }
-    explicit Options(std::string_view document) : Options()
+    Options() = default;
+    explicit Options(std::string_view document)
     {
         json(document);
     }
@@ -1789,13 +1786,6 @@ private:
     friend class Stream;
     friend const Error *detail::fault_of(const Options &options);
 
-    /* To C, no options are the defaults, which would lose every restriction. */
-    void hold(seepient_options *owned)
-    {
-        options_ = detail::share<seepient_options_free>(owned);
-        if (!owned)
-            fault_ = Error(Code::no_memory, "Memory ran out while making the options.");
-    }
     Options &require(const void *handle, const char *name)
     {
         if (!handle && fault_.code() == Code::ok)
@@ -1807,7 +1797,7 @@ private:
     template <class F, class... A> Options &set(F setter, const A &...arguments)
     {
         if (options_.use_count() > 1)
-            hold(seepient_options_copy(get()));
+            options_ = detail::share<seepient_options_free>(seepient_options_copy(get()));
         setter(options_.get(), detail::to_c(arguments)...);
         return *this;
     }
@@ -1831,7 +1821,8 @@ private:
     }
 
     /* Shared between copies until one of them is changed. */
-    std::shared_ptr<seepient_options> options_;
+    std::shared_ptr<seepient_options> options_ =
+        detail::share<seepient_options_free>(seepient_options_new());
     std::vector<std::pair<EventType, std::function<void(Event &)>>> listeners_;
     EventTypes handled_;
     Error fault_;

@@ -3,10 +3,9 @@
 #include "agent/residence.h"
 #include "base/c_locale.h"
 #include "os/library.h"
+#include "os/process_id.h"
 #include "os/strays.h"
 #include "os/thread.h"
-
-#include <unistd.h>
 
 enum { CLOSE_TIMEOUT_MS = 5000 };
 
@@ -75,7 +74,7 @@ sp_error *sp_runtime_new(sp_runtime **runtime)
     *runtime = NULL;
     if (!made)
         return sp_error_no_memory();
-    *made = (sp_runtime){.users = 1, .owners = 2, .pid = getpid(), .stop.run = stop_loop};
+    *made = (sp_runtime){.users = 1, .owners = 2, .pid = sp_process_id(), .stop.run = stop_loop};
     pthread_mutex_init(&made->lock, NULL);
     pthread_cond_init(&made->changed, NULL);
 
@@ -99,7 +98,7 @@ sp_error *sp_runtime_new(sp_runtime **runtime)
 sp_error *sp_runtime_default(sp_runtime **runtime)
 {
     sp_runtime *current = shared;
-    if (!current || current->pid != getpid()) {
+    if (!current || current->pid != sp_process_id()) {
         sp_runtime *made;
         sp_error *error = sp_runtime_new(&made);
         if (error)
@@ -155,7 +154,7 @@ static void join_if_stopped(sp_runtime *runtime)
 
 void sp_runtime_release(sp_runtime *runtime)
 {
-    if (!runtime || !sp_refs_drop(&runtime->users) || runtime->pid != getpid())
+    if (!runtime || !sp_refs_drop(&runtime->users) || runtime->pid != sp_process_id())
         return;
     pthread_mutex_lock(&runtime->lock);
     begin_closing(runtime);
@@ -205,7 +204,7 @@ sp_error *sp_runtime_close(sp_runtime *runtime)
 
 sp_error *sp_check_process(pid_t pid)
 {
-    if (pid == getpid())
+    if (pid == sp_process_id())
         return NULL;
     return sp_error_new(SEEPIENT_FORKED, "This handle was made before a fork, and belongs to the "
                                          "parent process. Make a new one in the child.");

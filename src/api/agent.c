@@ -7,10 +7,10 @@
 #include "base/encoding.h"
 #include "base/json_write.h"
 #include "base/message_json.h"
+#include "os/process_id.h"
 
 #include <seepient/admin.h>
 #include <seepient/run.h>
-#include <unistd.h>
 
 sp_error *sp_handle_check(const seepient_agent *agent)
 {
@@ -227,12 +227,12 @@ seepient_status seepient_agent_revoke(seepient_agent *agent, const char *id, see
 
 void seepient_agent_abort(seepient_agent *agent)
 {
-    if (agent && agent->core->runtime->pid == getpid())
+    if (agent && agent->core->runtime->pid == sp_process_id())
         sp_agent_abort(agent->core);
 }
 
 void seepient_agent_free(seepient_agent *agent)
 {
-    if (agent && agent->core->runtime->pid == getpid())
+    if (agent && agent->core->runtime->pid == sp_process_id())
         release(agent);
 }
