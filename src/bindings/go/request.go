@@ -44,8 +44,12 @@ func (r *Request) Context() context.Context { return r.ctx }
 func (r *Request) IsOpen() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return bool(C.seepient_event_is_open(r.event))
+	return !r.isOver() && bool(C.seepient_event_is_open(r.event))
 }
+
+// A handler can see its run's context end before the abort reaches the library. What it does about
+// that must not pass for an answer.
+func (r *Request) isOver() bool { return r.event == nil || r.owner.ctx.Err() != nil }
 
 // Answer answers with text.
 func (r *Request) Answer(text string) error {
@@ -109,7 +113,7 @@ func cMessage(message string) *C.char {
 func (r *Request) use(function func(*C.seepient_event, errorOut) status) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.event == nil {
+	if r.isOver() {
 		return statusError(C.SEEPIENT_STALE)
 	}
 	return call(func(e errorOut) status { return function(r.event, e) })

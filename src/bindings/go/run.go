@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -99,7 +98,7 @@ func (r *run) wait() {
 	// polling every 20 µs.
 	if r.held += waited; r.held > longWait/3 && !r.slow {
 		r.held = 0
-		runtime.Gosched()
+		yieldInPlace()
 	}
 }
 

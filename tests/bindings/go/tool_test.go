@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 
@@ -97,6 +98,17 @@ func TestAnAbortEndsAToolsContextAndDoesNotWaitForIt(t *testing.T) {
 	})).NewAgent())
 	fails(t, errorOf(agent.Chat(t.Context(), "Go")), seepient.ErrAborted)
 	<-cancelled
+}
+
+func TestAToolThatGivesUpWithItsContextDoesNotLetTheRunGoOn(t *testing.T) {
+	client := newClient(t, callsIt)
+	for range 20 {
+		ctx, cancel := context.WithCancel(t.Context())
+		givesUp := tool(func(ctx context.Context) (int, error) { cancel(); return 0, ctx.Err() }, seepient.Inline())
+		result, err := client.Ask(ctx, "Go", givesUp)
+		fails(t, err, context.Canceled)
+		same(t, strings.Contains(result.ToolCalls()[0].Result, context.Canceled.Error()), false)
+	}
 }
 
 func TestAnApprovalThatExpiresEndsItsContextWhileTheRunGoesOn(t *testing.T) {

@@ -167,6 +167,7 @@ function M.reset()
   if run then
     error("A turn is in progress. Wait, or use :SeepientAbort.", 0)
   elseif agent then
+    library.C.seepient_agent_free(require("ffi").gc(agent, nil)) -- now, for its MCP servers
     agent = nil
     windows.write_line("---\n")
   end
