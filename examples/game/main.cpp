@@ -302,14 +302,14 @@ Expected<> run(int argc, char **argv)
         return begun;
 
     if (SDL_Init(SDL_INIT_VIDEO) != 0 || TTF_Init() != 0)
-        return seepient::failure(SDL_GetError());
+        return seepient::failure(std::string("Cannot open the window: ") + SDL_GetError());
     Font font(TTF_OpenFont(FONT, 15), TTF_CloseFont);
     const std::unique_ptr<SDL_Window, decltype(&SDL_DestroyWindow)> window(
         SDL_CreateWindow("Village", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, window_width,
                          window_height, 0),
         SDL_DestroyWindow);
     if (!font || !window)
-        return seepient::failure(SDL_GetError());
+        return seepient::failure(std::string("Cannot open the window: ") + SDL_GetError());
     View view(std::move(font));
     return game.play(window.get(), view);
 }

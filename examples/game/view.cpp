@@ -6,7 +6,7 @@
 namespace
 {
 
-constexpr std::size_t most_bubbles = 4;
+constexpr std::size_t most_bubbles = role_count - 1;
 constexpr Colour gold = 0xffd36b, faint = 0xb9aec6;
 
 struct Look {
