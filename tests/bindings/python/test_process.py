@@ -2,6 +2,8 @@
 
 import signal
 import threading
+import time
+from pathlib import Path
 
 import pytest
 from scripted import PATIENCE, calls, says
@@ -45,6 +47,35 @@ def test_ctrl_c_aborts_the_turn_and_the_agent_goes_on(scene, turn, during):
     process.send_signal(signal.SIGINT)
     assert process.communicate(timeout=PATIENCE / 2)[0] == "Again.\n"
     assert stall.was_closed() if during == "the stream" else scene.audited()[-1] == "indeterminate"
+
+
+def is_asleep(process):
+    return Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[0] == "S"
+
+
+def test_ctrl_c_as_the_run_ends_does_not_lose_its_end(scene):
+    interrupted = threading.Event()
+    scene.script(lambda exchange: interrupted.wait(PATIENCE) and says("Ok")(exchange))
+    process = scene.start("""
+        import signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        seepient._driver.GLANCE_MS = 60_000  # so that the wait that is interrupted has the end
+        run = seepient.stream("Go", options)
+        try:
+            print("started", flush=True)
+            run.result()
+        except KeyboardInterrupt:
+            try:
+                print(run.result().finish_reason)
+            except seepient.errors.AbortedError:
+                print("aborted")
+    """)
+    assert process.stdout.readline() == "started\n"
+    while not scene.model.requests or not is_asleep(process):
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+    interrupted.set()
+    assert process.communicate(timeout=PATIENCE / 2)[0] in ("stop\n", "aborted\n")
 
 
 def test_ctrl_c_stops_the_test_of_a_tool(scene):
@@ -163,6 +194,35 @@ def test_threads_share_options(scene):
             print(*pool.map(lambda number: seepient.ask(str(number), options), range(16)))
     """
     assert scene.run(source).split() == [str(number) for number in range(16)]
+
+
+def test_a_forked_child_is_told_what_it_cannot_use(scene):
+    scene.script(says("Ok"))
+    source = f"""
+        import os, sys, warnings
+        warnings.simplefilter("ignore", DeprecationWarning)
+        sys.path.append({str(Path(__file__).parent)!r})
+        sys.dont_write_bytecode = True
+        from memory_stores import Audit
+        in_memory = seepient.Options(options, state_dir=False)
+        inherited = [
+            options,
+            seepient.Options(in_memory, runtime=seepient.Runtime()),
+            seepient.Options(in_memory, cancel=seepient.CancelToken()),
+            seepient.Options(in_memory, stores=[Audit()]),
+        ]
+        seepient.Admin(options).put_credential("opens", "the database")
+        if not os.fork():
+            for each in inherited:
+                try:
+                    seepient.Admin(each).verify_audit()
+                except seepient.Error as error:
+                    print(error.code)
+            print(seepient.Admin(in_memory, stores=[Audit()]).verify_audit()["valid"])
+            sys.exit()
+        print(os.wait()[1])
+    """
+    assert scene.run(source).split() == [*["FORKED"] * 4, "True", "0"]
 
 
 def test_a_forked_child_starts_afresh_and_leaves_its_parent_alone(scene):

@@ -7,7 +7,7 @@ import enum
 import functools
 import itertools
 import json
-from dataclasses import InitVar, dataclass, field
+from dataclasses import InitVar, dataclass, field, make_dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, NewType, Optional, TypedDict
@@ -55,13 +55,13 @@ class Dog:
     kind: Literal["dog"]
 
 
-@dataclass
-class Scaled:
-    size: int
-    factor: InitVar[int]
+def scale(self, factor):
+    self.size *= factor
 
-    def __post_init__(self, factor):
-        self.size *= factor
+
+Scaled = make_dataclass(
+    "Scaled", [("size", int), ("factor", InitVar[int])], namespace={"__post_init__": scale}
+)
 
 
 class Filter(TypedDict):

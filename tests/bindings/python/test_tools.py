@@ -89,6 +89,36 @@ def test_a_blocking_call_with_an_async_tool_works_inside_a_running_loop(scene):
     assert scene.model.tool_results() == ["a wall"]
 
 
+@both_ways
+def test_a_tool_that_exits_ends_the_run_and_not_the_background_loop(scene, ask):
+    async def leave(really: bool):
+        if really:
+            raise SystemExit(3)
+
+    turns = [calls(("leave", {"really": really})) for really in (True, False)]
+    options = scene.script(*turns, says("Ok"), tools=[leave])
+    with pytest.raises(SystemExit):
+        ask("Go", options)
+    assert ask("Go", options).tool_calls[0].success
+
+
+@both_ways
+def test_a_token_is_supplied_or_its_request_failed(scene, ask):
+    def refuse(request):
+        raise seepient.ToolError("The vault is shut.")
+
+    def turn(exchange):
+        says(exchange.headers["Authorization"].upper())(exchange)
+
+    scene.script(turn)
+    account = {"baseUrl": scene.model.url, "credential": {"kind": "host"}}
+    document = {"providers": {"work": account}, "providerAccount": "work", "model": "scripted"}
+    options = seepient.Options(document, state_dir=False, tools=[])
+    with pytest.raises(errors.ModelError, match="The vault is shut."):
+        ask("Go", options, on_token=refuse)
+    assert ask("Go", options, on_token=lambda request: "t-1234").text == "BEARER T-1234"
+
+
 def test_images_go_in_prompts_and_come_from_tools(scene):
     (scene.workspace / "a.PNG").write_bytes(b"one")
     image = seepient.Image.from_file(scene.workspace / "a.PNG")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import os
 from ctypes import byref, c_bool, c_char_p, c_int32, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from typing import Any
@@ -177,6 +178,11 @@ BLOCKING = {
 }
 
 
+@functools.cache
+def _load(loader: Any) -> Any:
+    return loader(os.path.join(HOME, "lib", "libseepient.so.0"))
+
+
 class _Library:
     """Binds each function on first use, so that importing the package loads nothing."""
 
@@ -184,8 +190,7 @@ class _Library:
         signature = QUICK.get(name) or BLOCKING.get(name)
         if not signature:
             raise AttributeError(name)
-        loader = ctypes.PyDLL if name in QUICK else ctypes.CDLL
-        function = loader(os.path.join(HOME, "lib", "libseepient.so.0"))[f"seepient_{name}"]
+        function = _load(ctypes.PyDLL if name in QUICK else ctypes.CDLL)[f"seepient_{name}"]
         function.restype = TYPES[signature[0]]
         function.argtypes = [TYPES[letter] for letter in signature[2:]]
         setattr(self, name, function)

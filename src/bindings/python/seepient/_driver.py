@@ -44,6 +44,7 @@ class Driver:
             driver.reap()
         self.handlers = options._handlers
         self.events: deque[Event] = deque()
+        self.inbox: deque[int | None] = deque()
         self.handed_out: dict[int, Request] = {}
         self.work: dict[int, Work] = {}
         self.cancelled: set[int] = set()
@@ -96,6 +97,8 @@ class Driver:
             self.cancel(event.data["requestId"])
 
     def take_request(self, request: Request) -> None:
+        if self.aborted:
+            return
         handler = self.handlers.find(request)
         if not handler:
             if self.wants_sse:
@@ -106,17 +109,17 @@ class Driver:
         elif awaitable := respond(request, handler):
             from ._background import submit
 
-            self.track(request, submit(self.guard(respond_later(request, awaitable))))
+            self.track(request, submit(respond_later(request, awaitable)))
 
     async def respond_on_loop(self, request: Request, handler: Callable[[Request], Any]) -> None:
-        from asyncio import to_thread
-
         if self.handlers.is_async(request, handler):
             awaitable = respond(request, handler)
         else:
+            from asyncio import to_thread
+
             awaitable = await to_thread(self.respond_if_open, request, handler)
         if awaitable:
-            await self.guard(respond_later(request, awaitable))
+            await respond_later(request, awaitable)
 
     def respond_if_open(
         self, request: Request, handler: Callable[[Request], Any]
@@ -126,13 +129,6 @@ class Driver:
         except BaseException as error:
             self.fail(error)
             return None
-
-    async def guard(self, awaitable: Awaitable[None]) -> None:
-        """Keeps these two from stopping the event loop, which the run may not have to itself."""
-        try:
-            await awaitable
-        except (KeyboardInterrupt, SystemExit) as error:
-            self.fail(error)
 
     def track(self, request: Request, work: Work) -> None:
         self.work[request.id] = work
@@ -197,7 +193,13 @@ class Driver:
     # Reading by waiting.
 
     def pump(self, timeout_ms: int) -> bool:
-        pointer = lib.queue_work(self.queue, timeout_ms)
+        # Ctrl-C is raised as a wait returns. This way the event is stored by then, and not lost.
+        if not self.inbox:
+            self.inbox.extend(map(lib.queue_work, [self.queue], [timeout_ms]))
+        try:
+            pointer = self.inbox.popleft()
+        except IndexError:  # another thread was quicker
+            return True
         if pointer:
             self.take(pointer)
         else:
@@ -267,10 +269,10 @@ class Driver:
 
     def change(self) -> asyncio.Future[None]:
         """A future for the next event."""
-        from asyncio import get_running_loop
+        import asyncio
 
         self.check_process()
-        loop = get_running_loop()
+        loop = asyncio.get_running_loop()
         if loop is not self.loop:
             if self.loop:
                 raise errors.BusyError("Another event loop has been reading this run.")

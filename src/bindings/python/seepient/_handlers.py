@@ -53,10 +53,11 @@ class Handlers:
         return self.by_type.get(request.type)
 
     def is_async(self, request: Request, handler: Callable[[Request], Any]) -> bool:
+        if request.type in _TO_TOOLS and (tool := self.tools.get(request.name)):
+            return tool._signature.is_async
         from inspect import iscoroutinefunction
 
-        tool = self.tools.get(request.name) if request.type in _TO_TOOLS else None
-        return iscoroutinefunction(tool.function if tool else handler)
+        return iscoroutinefunction(handler)
 
 
 def is_awaitable(value: object) -> bool:
@@ -65,10 +66,12 @@ def is_awaitable(value: object) -> bool:
 
 def settle(request: Request, value: Any) -> None:
     """Answers with what the handler returned, unless the handler has answered or will."""
-    if request._deferred or not request.is_open:
+    if request._deferred:
         return
     if request.type == "tool":
         request.answer(as_answer(value))
+    elif not request.is_open:
+        return
     elif value is not None:
         request.answer(value)
     elif request.type in _ALLOWED_BY_SILENCE:

@@ -39,11 +39,12 @@ def _simplify(value: Any) -> object:
 _encoder = partial(json.JSONEncoder, ensure_ascii=False, separators=(",", ":"), default=_simplify)
 dumps = _encoder(allow_nan=False).encode
 describe = _encoder().encode  # for a model to read, which can make sense of NaN
-_decode = json.JSONDecoder().decode
+_decode = json.JSONDecoder().raw_decode
 
 
 def loads(text: bytes) -> Any:
-    return _decode(text.decode(errors="replace"))
+    """For the library's JSON, which has nothing around it."""
+    return _decode(text.decode(errors="replace"))[0]
 
 
 def document(value: str | Mapping[str, Any]) -> str:

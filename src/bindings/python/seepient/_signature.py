@@ -24,6 +24,7 @@ class Signature:
     def __init__(self, function: Callable[..., Any], schema: Mapping[str, Any] | None) -> None:
         self.function = function
         defined = _definition(function)
+        self.is_async = inspect.iscoroutinefunction(function)
         is_object = defined.__name__ == "__call__"
         self.name = type(function).__name__ if is_object else defined.__name__
         docstring = (defined.__doc__ or function.__doc__) if is_object else inspect.getdoc(defined)
