@@ -213,6 +213,7 @@ static void take_call(seepient_event *event)
     call *made = call_named_in(seepient_event_json(event));
     require(made, "there is a call that the model did not make");
     snprintf(made->id, sizeof made->id, "%s", member(event, "callId"));
+    made->is_helpers = *member(event, "agent");
     open_calls[run.open_count++] = (open_call){seepient_event_retain(event), made};
     count("calls");
 }
@@ -342,6 +343,7 @@ seepient_status host_run(const char *prompt, uint64_t number)
     sim.is_running = true;
     sim.final_words = NULL;
     trace("run %d: %s", (int)number, prompt ? prompt : "resumed");
+    stores_begin_run();
     stores_misbehave(prompt != NULL); /* since starting to resume blocks on them */
     seepient_status status =
         prompt ? seepient_agent_start(sim.agent, prompt, queue, number, &run.handle, &trial_error)

@@ -46,6 +46,8 @@ void judge_effect(call *made)
     require(!made->is_void, "call %d must not run, but did", number);
     require(!made->had_effect, "call %d ran twice", number);
     require(is_allowed(made), "call %d ran without a decision that allows it", number);
+    require(!sim.profile->has_session || made->is_helpers || stores_have_saved(made),
+            "call %d ran before its session had it", number);
     made->had_effect = true;
     made->is_audited = made->tool != LOOK;
     require(!made->is_audited || stores_claim_row(made, true),
@@ -74,8 +76,10 @@ void judge_run(const seepient_result *result, int first_call)
         require(sp_equal(seepient_result_text(result), sim.final_words),
                 "the run's text is not what the model said last");
     }
-    if (stores_have_failed())
+    if (stores_have_lost_rows()) {
+        require(status == SEEPIENT_STORE_FAILED, "audit rows were lost, and the host is not told");
         return;
+    }
     for (call *made = &sim.calls[first_call]; made <= &sim.calls[sim.call_count]; made++)
         require(!made->had_effect || made->is_audited || stores_claim_row(made, false),
                 "call %d ran, and has no audit row", number_of(made));

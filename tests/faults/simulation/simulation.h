@@ -27,7 +27,7 @@ typedef struct {
     tool tool;
     bool
         is_void; /* its answer was not whole, its arguments are bad, or it was said not to be run */
-    bool passed_hook, is_approved, is_refused, had_effect, is_audited;
+    bool is_helpers, passed_hook, is_approved, is_refused, had_effect, is_audited;
     char id[ID_SIZE], digest[SEEPIENT_HASH_SIZE];
 } call;
 
@@ -74,8 +74,11 @@ void judge_session(seepient_status last);
 void stores_attach(seepient_options *options);
 void stores_reset(void);
 void stores_misbehave(bool allowed);
-bool stores_have_failed(void);
+void stores_begin_run(void);
+bool stores_have_lost_rows(void); /* of that run */
+bool stores_have_failed(void);    /* in the episode */
 bool stores_have_consumed(const char *digest);
+bool stores_have_saved(const call *made);
 
 /* Marks a `dispatched` row of the call as used by an effect, if there is one. */
 bool stores_claim_row(const call *made, bool must_be_durable);

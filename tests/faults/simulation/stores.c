@@ -17,6 +17,8 @@ static const char *keys[MOST_ROWS], *entries[MOST_ROWS];
 static struct {
     sp_arena arena;
     bool may_misbehave, has_failed;
+    size_t first_row; /* of the latest run */
+    bool has_lost_rows;
     uint64_t audit_calls, ledger_calls, policy_calls, session_calls;
     size_t row_count, durable_rows, key_count;
     int64_t entry_count, policy_version;
@@ -64,6 +66,7 @@ static seepient_error *append_rows(void *self, size_t added, const char *const *
         next->is_claimed = false;
         require(!sp_json_parse(sp_text_of(records[i]), &next->record), "a row is no JSON");
     }
+    held.has_lost_rows |= added && outcome != WORKS;
     if (durable && outcome == WORKS)
         held.durable_rows = held.row_count;
     return leave(outcome, false);
@@ -191,7 +194,18 @@ void stores_misbehave(bool allowed)
     pthread_mutex_unlock(&lock);
 }
 
-/* Asked only between runs, when no store is called. */
+/* These three are for between runs, when no store is called. */
+void stores_begin_run(void)
+{
+    held.first_row = held.row_count;
+    held.has_lost_rows = false;
+}
+
+bool stores_have_lost_rows(void)
+{
+    return held.has_lost_rows;
+}
+
 bool stores_have_failed(void)
 {
     return held.has_failed;
@@ -205,6 +219,18 @@ bool stores_have_consumed(const char *digest)
     return consumed;
 }
 
+bool stores_have_saved(const call *made)
+{
+    char name[48];
+    snprintf(name, sizeof name, "n%d\\\"", (int)(made - sim.calls));
+    pthread_mutex_lock(&lock);
+    bool saved = false;
+    for (int64_t i = held.entry_count; !saved && i--;)
+        saved = strstr(entries[i], name);
+    pthread_mutex_unlock(&lock);
+    return saved;
+}
+
 static const char *field(size_t index, const char *key)
 {
     return sp_json_get_string(rows[index].record, key);
@@ -215,7 +241,8 @@ bool stores_claim_row(const call *made, bool must_be_durable)
 {
     pthread_mutex_lock(&lock);
     bool found = false;
-    for (size_t i = must_be_durable ? held.durable_rows : held.row_count; !found && i--;) {
+    for (size_t i = must_be_durable ? held.durable_rows : held.row_count;
+         !found && i-- > held.first_row;) {
         found = !rows[i].is_claimed && sp_equal(field(i, "state"), "dispatched") &&
                 sp_equal(field(i, "call"), made->id) &&
                 sp_equal(field(i, "tool"), tool_names[made->tool]) &&
@@ -228,7 +255,7 @@ bool stores_claim_row(const call *made, bool must_be_durable)
 
 void stores_require_outcomes(void)
 {
-    for (size_t i = 0; i < held.row_count; i++) {
+    for (size_t i = held.first_row; i < held.row_count; i++) {
         if (!sp_equal(field(i, "state"), "dispatched"))
             continue;
         size_t last = i + 1;
