@@ -8,15 +8,15 @@
 #include <sys/wait.h>
 #include <time.h>
 
-enum { KILLS_IN_ONE_PLACE = 6 };
+enum { KILLS_IN_ONE_PLACE = 6, RENAME_AMID_COMMIT = 7 };
 
 static long every, kills;
 static atomic_long steps_left; /* until the kill; 0 for none */
+static bool counts_only_renames;
 
 static bool passes(char kind)
 {
-    (void)kind;
-    if (steps_left && --steps_left == 0)
+    if (steps_left && (kind == 'r' || !counts_only_renames) && --steps_left == 0)
         raise(SIGKILL);
     return true;
 }
@@ -78,14 +78,11 @@ static bool is_half_committed(void)
 /* Leaves a whole turn, and one that was killed amid its commit, with SQLite's log to recover. */
 static void crash_amid_a_commit(void)
 {
-    static long step = 100;
-    for (;; step++) {
-        require(!was_killed(start_errand(0, 1)) && was_killed(start_errand(step, 1)),
-                "no step is amid the commit");
-        if (is_half_committed())
-            return;
-        errand_start_afresh();
-    }
+    require(!was_killed(start_errand(0, 1)), "the first turn was killed");
+    counts_only_renames = true;
+    require(was_killed(start_errand(RENAME_AMID_COMMIT, 1)) && is_half_committed(),
+            "the kill missed the commit");
+    counts_only_renames = false;
 }
 
 TEST(so_may_the_use_that_recovers_from_a_crash)
@@ -109,13 +106,14 @@ TEST(kills_at_random_lose_nothing)
         if (tried % KILLS_IN_ONE_PLACE == 0)
             errand_start_afresh();
         int before = seen->next_turn;
+        bool was_half = is_half_committed();
         long began = microseconds();
         pid_t child = start_errand(0, 3);
         usleep((useconds_t)(scramble((uint64_t)began) % (uint64_t)span));
         kill(child, SIGKILL);
         bool killed = was_killed(child);
         done += killed;
-        halves += is_half_committed();
+        halves += !was_half && is_half_committed();
         /* So that the kills spread over the errand, however fast the machine is just now. */
         span = !killed ? span * 3 / 4 : seen->next_turn - before < 3 ? span * 21 / 20 + 1 : span;
         if (tried % 2 || done == kills)
@@ -127,7 +125,7 @@ TEST(kills_at_random_lose_nothing)
 
 int main(__attribute__((unused)) int argument_count, char **arguments)
 {
-    every = trial_argument(arguments, 1, BY_BUILD(5, 29));
+    every = trial_argument(arguments, 1, BY_BUILD(7, 29));
     kills = trial_argument(arguments, 2, BY_BUILD(50, 10));
     errand_set_up(temp_dir(), temp_dir());
     errand_start_afresh();

@@ -90,7 +90,7 @@ static seepient_options *make_options(sp_protocol protocol, int port)
     return made;
 }
 
-/* One run in four is a turn of an agent with a session, which has a few. */
+/* About one run in five is a turn of an agent with a session. */
 static void start(size_t index)
 {
     slot *self = &slots[index];

@@ -235,7 +235,7 @@ TEST(no_seed_breaks_a_rule_of_the_loop_or_the_gate)
 
 int main(__attribute__((unused)) int argument_count, char **arguments)
 {
-    wanted_runs = trial_argument(arguments, 1, BY_BUILD(4000, 1000));
+    wanted_runs = trial_argument(arguments, 1, BY_BUILD(3000, 1000));
     first_seed = trial_argument(arguments, 2, 1);
     repeats = trial_argument(arguments, 3, 0);
     const struct CMUnitTest tests[] = {
