@@ -1,6 +1,7 @@
 """Installs a package of conda-forge's without conda: install_conda.py SPEC PREFIX DOWNLOADS."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -19,3 +20,5 @@ async def install(spec: str, prefix: Path, downloads: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])))
+    # rattler's threads can crash an interpreter that shuts down under them, on a busy machine.
+    os._exit(0)
