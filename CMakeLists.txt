@@ -51,5 +51,6 @@ if(SEEPIENT_EXTRAS)
     # These measure libc's heap, or make builds of their own, so a sanitizer has nothing to add.
     if(TARGET test-support AND NOT (SEEPIENT_SANITIZE OR SEEPIENT_STATIC OR SEEPIENT_BUNDLE))
         add_subdirectory(tests/guest)
+        add_subdirectory(tests/install)
     endif()
 endif()

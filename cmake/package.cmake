@@ -1,4 +1,4 @@
-# The .deb that `cpack` makes.
+# The .deb that `cpack` makes. That needs the packages dpkg-dev and file.
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The libseepient authors" CACHE STRING "The package's maintainer")

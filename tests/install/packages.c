@@ -150,10 +150,11 @@ TEST(the_bundled_library_needs_only_libc_and_shows_only_its_own_symbols)
 /* The plug-in of the main build, made to load the installed bundle. */
 #define WITH_BUNDLE "env LD_LIBRARY_PATH=bundle/lib "
 
+/* OpenSSL 3.0 loses a lock of its own each time that it reads the system's settings. */
 TEST(the_bundled_library_unloads_with_its_own_openssl)
 {
     test_server *model = start_dice(true);
-    run_cycles(WITH_BUNDLE HOST PLUGIN, 100, DEFAULT_CYCLE);
+    run_cycles(WITH_BUNDLE "OPENSSL_CONF=/dev/null " HOST PLUGIN, 100, DEFAULT_CYCLE);
     server_stop(model);
 }
 
@@ -184,6 +185,7 @@ TEST(the_bundled_library_never_touches_those_copies)
 
 TEST(dpkg_installs_the_deb_and_removes_it)
 {
+    run("bash -c 'source \"$0\"; install_packages dpkg-dev file' " SOURCE "/cmake/setup.sh");
     run("cpack --config '" BINARY_DIR "/CPackConfig.cmake' -B deb; set +f; mv deb/*.deb the.deb");
     const char *depends = run("dpkg-deb --field the.deb Depends");
     const char *const wanted[] = {"ca-certificates", "libcjson1",  "libcurl4 (>= 7.87)",
