@@ -99,6 +99,8 @@ void sp_channel_lose_event(sp_channel *channel)
 {
     channel->lost_event = true;
     sp_channel_abort(channel);
+    if (!channel->loop) /* its asker is a thread, which waits on the queue */
+        pthread_cond_broadcast(&channel->queue->filled);
 }
 
 void sp_channel_add(sp_channel *channel, sp_event *event)

@@ -77,10 +77,38 @@ TEST(a_run_is_right_or_ends_for_want_of_memory)
     seepient_runtime_free(runtime);
 }
 
+static void *answer_without_memory(void *queue)
+{
+    seepient_event *request = seepient_queue_next(queue, 30000);
+    watch(1);
+    seepient_event_answer_json(request, "{\"ids\":[]}", NULL);
+    watching = false;
+    seepient_event_free(request);
+    return NULL;
+}
+
+TEST(a_store_whose_answer_is_lost_says_so)
+{
+    pthread_t server;
+    seepient_value *ids;
+    seepient_queue *queue = seepient_queue_new();
+    seepient_options *options = seepient_options_new();
+    seepient_store *store = seepient_store_new_requests(SEEPIENT_STORE_CREDENTIALS, queue, 0);
+    seepient_options_set_json(options, "{\"stateDir\":false}", NULL);
+    seepient_options_set_store(options, store);
+    pthread_create(&server, NULL, answer_without_memory, queue);
+    assert_int_equal(seepient_credentials_list(options, &ids, NULL), SEEPIENT_NO_MEMORY);
+    pthread_join(server, NULL);
+    seepient_store_free(store);
+    seepient_options_free(options);
+    seepient_queue_free(queue);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_is_right_or_ends_for_want_of_memory),
+        cmocka_unit_test(a_store_whose_answer_is_lost_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

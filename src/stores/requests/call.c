@@ -55,7 +55,7 @@ sp_error *sp_store_call_send(sp_store_call *call, const sp_field *fields)
     call->json = (sp_buf){0};
     if (sp_request_ask_and_wait(call->request, host->queue, host->closed->tag, TIMEOUT_MS))
         return read_answer(call, &call->request->answer, fields);
-    if (!call->request->channel)
+    if (!call->request->channel || call->request->channel->lost_event)
         return sp_error_no_memory();
     return sp_error_new(SEEPIENT_STORE_FAILED,
                         "The host gave no answer to %s. Keep the store's queue, and serve it on a "
