@@ -831,7 +831,12 @@ inline Error failure(std::string_view message)
 class Draft
 {
 public:
-    Draft() = default;
+    Draft() : Draft(Risk::undeclared)
+    {
+    }
+    /* There is no move, since C takes a missing draft for a lack of memory. */
+    Draft(const Draft &) = default;
+    Draft &operator=(const Draft &) = default;
     explicit Draft(Risk risk, OptionalText title = {}, OptionalText summary = {})
         : draft_(detail::share<seepient_draft_free>(seepient_draft_new(
               seepient_risk(risk), detail::CText(title), detail::CText(summary))))
