@@ -298,7 +298,9 @@ impl Stream for Sse {
                 Letter::Notice(event, _) => {
                     let frame = run.shown.has(event.kind()).then(|| event.to_sse());
                     // For the hooks. The client hears of a failure in frames of its own.
-                    let _ = run.open(letter);
+                    if run.options.handlers().wanted.has(event.kind()) {
+                        let _ = run.open(letter);
+                    }
                     frame
                 }
             };
