@@ -12,9 +12,6 @@
 /* How many levels an event or a result may wrap around a value. */
 enum { WRAPPING_DEPTH = 8 };
 
-/* A value of two bytes takes a hundred in a tree, so a limit on size brings one on their number. */
-enum { LIMIT_BYTES_A_VALUE = 16 };
-
 static cJSON *node(const sp_json *json)
 {
     return (cJSON *)json;
@@ -25,7 +22,7 @@ static sp_json *value(const cJSON *item)
     return (sp_json *)item;
 }
 
-static sp_error *fault_at(sp_text text, sp_json_fault fault)
+static sp_error *fault_at(seepient_status status, sp_text text, sp_json_fault fault)
 {
     size_t line = 1;
     size_t column = 1;
@@ -37,8 +34,8 @@ static sp_error *fault_at(sp_text text, sp_json_fault fault)
             column++;
         }
     }
-    return sp_error_new(SEEPIENT_INVALID_ARGUMENT, "invalid JSON at line %zu, column %zu: %s", line,
-                        column, fault.problem);
+    return sp_error_new(status, "invalid JSON at line %zu, column %zu: %s", line, column,
+                        fault.problem);
 }
 
 static sp_error *check_size(sp_text text, size_t limit)
@@ -46,7 +43,7 @@ static sp_error *check_size(sp_text text, size_t limit)
     if (text.length > limit)
         return sp_error_new(SEEPIENT_LIMIT_EXCEEDED, "the JSON is larger than %zu MiB; send less",
                             limit / SP_MIB);
-    size_t most_values = limit / LIMIT_BYTES_A_VALUE;
+    size_t most_values = limit / SP_JSON_BYTES_A_VALUE;
     if (text.length / 2 >= most_values && sp_json_count_values(text) > most_values)
         return sp_error_new(SEEPIENT_LIMIT_EXCEEDED,
                             "the JSON has more than %zu values; send fewer", most_values);
@@ -78,7 +75,8 @@ static sp_error *parse_scanned(sp_text text, sp_json **json)
                                : "check the quotes, commas and brackets up to here. JSON allows "
                                  "no comment, and no comma after a last item";
     cJSON_Delete(root);
-    return fault_at(text, (sp_json_fault){text.length ? problem : "the text is empty", at});
+    return fault_at(SEEPIENT_INVALID_ARGUMENT, text,
+                    (sp_json_fault){text.length ? problem : "the text is empty", at});
 }
 
 static sp_error *parse_repaired(sp_text text, size_t max_depth, sp_json **json)
@@ -88,7 +86,8 @@ static sp_error *parse_repaired(sp_text text, size_t max_depth, sp_json **json)
 
     sp_buf repaired = {0};
     sp_json_fault fault = sp_json_scan(text, max_depth, &repaired);
-    sp_error *error = fault.problem ? fault_at(text, fault) : sp_error_if_failed(repaired.failed);
+    sp_error *error = fault.problem ? fault_at(SEEPIENT_LIMIT_EXCEEDED, text, fault)
+                                    : sp_error_if_failed(repaired.failed);
     if (!error)
         error = parse_scanned(sp_buf_text(&repaired), json);
     sp_buf_free(&repaired);
@@ -145,7 +144,8 @@ static sp_error *check_keys(const sp_json *root, sp_text text)
     char problem[160];
     snprintf(problem, sizeof problem, "the key \"%.100s\" appears twice; keep one",
              sp_json_key(duplicate));
-    return fault_at(text, (sp_json_fault){problem, sp_json_locate_key(root, duplicate, text)});
+    return fault_at(SEEPIENT_INVALID_ARGUMENT, text,
+                    (sp_json_fault){problem, sp_json_locate_key(root, duplicate, text)});
 }
 
 sp_error *sp_json_parse(sp_text text, sp_json **json)
@@ -163,7 +163,7 @@ sp_error *sp_json_parse_up_to(sp_text text, size_t limit, sp_json **json)
         text = (sp_text){text.data + 3, text.length - 3};
     sp_json_fault fault = sp_json_scan(text, SP_JSON_MAX_DEPTH, NULL);
     if (fault.problem)
-        return fault_at(text, fault);
+        return fault_at(SEEPIENT_INVALID_ARGUMENT, text, fault);
 
     error = parse_scanned(text, json);
     if (!error)

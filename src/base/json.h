@@ -17,6 +17,9 @@ typedef struct seepient_value sp_json;
 enum { SP_JSON_MAX_DEPTH = 64 };
 #define SP_JSON_MAX_SIZE (64 * SP_MIB)
 
+/* A value of two bytes takes a hundred in a tree, so a limit on size brings one on their number. */
+enum { SP_JSON_BYTES_A_VALUE = 16 };
+
 #define SP_JSON_EACH(item, container)                                                              \
     for (const sp_json *(item) = sp_json_first(container); (item); (item) = sp_json_next(item))
 
@@ -33,7 +36,8 @@ sp_error *sp_json_parse_in(sp_arena *arena, sp_text text, const sp_json **json);
 sp_json *sp_json_own(sp_arena *arena, sp_json *json);
 
 /* For what a server sends: NULs, lone surrogates and bad UTF-8 become U+FFFD, and the first of two
- * equal keys wins. Numbers are only doubles until sp_json_keep_numbers(). */
+ * equal keys wins. Numbers are only doubles until sp_json_keep_numbers(). Too deep a nesting is
+ * LIMIT_EXCEEDED, so that it can be told from noise. */
 sp_error *sp_json_parse_lenient(sp_text text, sp_json **json);
 
 /* Gives each number its text from the document that `json` was parsed from. */

@@ -86,7 +86,7 @@ sp_error *sp_message_add_image(sp_message *message, const char *media_type, sp_t
         return sp_error_new(SEEPIENT_INVALID_ARGUMENT,
                             "An image's mediaType must be image/png, image/jpeg, image/gif or "
                             "image/webp. Convert it to one of those.");
-    if (base64.length / 4 * 3 > MAX_IMAGE_SIZE)
+    if (base64.length > (MAX_IMAGE_SIZE + 2) / 3 * 4)
         return sp_error_new(SEEPIENT_LIMIT_EXCEEDED,
                             "An image is larger than %zu MiB. Scale it down.",
                             MAX_IMAGE_SIZE / SP_MIB);

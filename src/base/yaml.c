@@ -10,6 +10,7 @@
 #include <yaml.h>
 
 #define DIGITS "0123456789"
+#define MOST_VALUES (SP_JSON_MAX_SIZE / SP_JSON_BYTES_A_VALUE)
 
 /* A node of a search tree: an anchor with its JSON, or a key that a mapping has. */
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
     sp_arena arena;
     sp_buf out;
     void *anchors;
-    size_t depth;
+    size_t depth, values;
     size_t allowance; /* how many more bytes anchors and aliases may copy */
 } reader;
 
@@ -289,6 +290,9 @@ static sp_error *read_anchored(reader *in, const char *key, const char *anchor)
 static sp_error *read_node(reader *in, const char *key)
 {
     const yaml_event_t *event = &in->event;
+    if (++in->values > MOST_VALUES)
+        return sp_error_new(SEEPIENT_LIMIT_EXCEEDED,
+                            "the YAML has more than %zu values; send fewer", MOST_VALUES);
     if (event->type == YAML_ALIAS_EVENT)
         return read_alias(in, key);
     const yaml_char_t *anchor = event->type == YAML_SCALAR_EVENT ? event->data.scalar.anchor

@@ -35,6 +35,8 @@ static sp_error *read_other_than_json(sp_reply *reply, const char *name, sp_text
 {
     if (error->status == SEEPIENT_NO_MEMORY)
         return error;
+    if (error->status == SEEPIENT_LIMIT_EXCEEDED)
+        return sp_error_wrap(error, error->status, "An event of the provider's cannot be read");
     sp_error_free(error);
     if (sp_equal(name, "error"))
         return sp_fault_from_http(0, data);

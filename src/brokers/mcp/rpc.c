@@ -80,8 +80,11 @@ void sp_mcp_receive(sp_mcp_server *server, int64_t origin, sp_text text)
         snprintf(server->rpc.noise, sizeof server->rpc.noise, "a line of %zu bytes", text.length);
     else if (text.length)
         snprintf(server->rpc.noise, sizeof server->rpc.noise, "%.*s", (int)text.length, text.data);
-    if (error && error->status == SEEPIENT_NO_MEMORY)
-        sp_mcp_lose(server, error);
+    /* An answer that is past a limit must not leave its call to wait for the timeout. */
+    bool is_too_much = error && error->status == SEEPIENT_LIMIT_EXCEEDED &&
+                       memmem(text.data, text.length, "\"jsonrpc\"", strlen("\"jsonrpc\""));
+    if (is_too_much || (error && error->status == SEEPIENT_NO_MEMORY))
+        sp_mcp_lose(server, sp_error_wrap(error, error->status, "its message cannot be read"));
     else
         sp_error_free(error);
 }
