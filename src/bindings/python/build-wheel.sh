@@ -14,7 +14,8 @@ trap 'rm -rf "$work"' EXIT
 
 {
     [[ -n ${2:-} ]] || build "$directory" -- seepient-cli
-    python_environment wheel auditwheel==6.8.2 patchelf==0.19.3.0 scikit-build-core==1.2.1
+    python_environment wheel auditwheel==6.8.2 patchelf==0.19.3.0 pip==25.1.1 \
+        scikit-build-core==1.2.1
     PATH=$cache/wheel/bin:$PATH
     cmake --install "$directory" --prefix "$work/prefix" --strip >/dev/null
     pip wheel --quiet --disable-pip-version-check --no-build-isolation --no-deps \

@@ -15,7 +15,7 @@ wheel=$("$root/src/bindings/python/build-wheel.sh" "$work" "$1")
 python3 -m venv --without-pip "$work/venv"
 "$tools/pip" --python "$work/venv/bin/python" install --quiet --no-index "$wheel"
 
-export PYTHONDONTWRITEBYTECODE=1 SEEPIENT_VENV=$work/venv
+export PYTHONDONTWRITEBYTECODE=1 SEEPIENT_VENV=$work/venv QUICKJS_PREFIX=$quickjs
 packages=("$work"/venv/lib/python*/site-packages)
 cd "$work"
 "$here/../scenarios.py" "$work/venv/bin/python" "$here/program.py"

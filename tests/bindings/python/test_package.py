@@ -74,9 +74,10 @@ def test_pip_builds_it_from_a_git_url(scene):
         run(*git, *arguments)
     run(sys.executable, "-m", "venv", "--without-pip", programs.parent)
     # Without optimisation, which would only take longer.
-    quickly = {"SKBUILD_CMAKE_BUILD_TYPE": "None"}
+    settings = ["-C", "cmake.build-type=None"]
+    settings += ["-C", f"cmake.define.QUICKJS_PREFIX={os.environ['QUICKJS_PREFIX']}"]
     url = f"git+{repository.as_uri()}#subdirectory=src/bindings/python"
-    run(sys.executable, "-m", "pip", "--python", programs / "python", "install", url, env=quickly)
+    run(sys.executable, "-m", "pip", "--python", programs / "python", "install", url, *settings)
     shutil.rmtree(repository)
     check_installation(scene, programs)
 

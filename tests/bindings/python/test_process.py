@@ -10,6 +10,13 @@ from scripted import PATIENCE, calls, says
 from support import Stall
 
 
+def interrupt(process):
+    """Presses Ctrl-C once the process waits."""
+    while Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[0] not in "SZ":
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+
+
 def test_importing_loads_neither_the_library_nor_anything_heavy(scene):
     source = """
         import subprocess, sys
@@ -44,13 +51,9 @@ def test_ctrl_c_aborts_the_turn_and_the_agent_goes_on(scene, turn, during):
         assert stall.reached.wait(PATIENCE)
     else:
         assert process.stdout.readline() == "waiting\n"
-    process.send_signal(signal.SIGINT)
+    interrupt(process)
     assert process.communicate(timeout=PATIENCE / 2)[0] == "Again.\n"
     assert stall.was_closed() if during == "the stream" else scene.audited()[-1] == "indeterminate"
-
-
-def is_asleep(process):
-    return Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[0] == "S"
 
 
 def test_ctrl_c_as_the_run_ends_does_not_lose_its_end(scene):
@@ -71,9 +74,7 @@ def test_ctrl_c_as_the_run_ends_does_not_lose_its_end(scene):
                 print("aborted")
     """)
     assert process.stdout.readline() == "started\n"
-    while not scene.model.requests or not is_asleep(process):
-        time.sleep(0.01)
-    process.send_signal(signal.SIGINT)
+    interrupt(process)
     interrupted.set()
     assert process.communicate(timeout=PATIENCE / 2)[0] in ("stop\n", "aborted\n")
 
@@ -92,7 +93,7 @@ def test_ctrl_c_stops_the_test_of_a_tool(scene):
             print("interrupted")
     """)
     assert stall.reached.wait(PATIENCE)
-    process.send_signal(signal.SIGINT)
+    interrupt(process)
     assert process.communicate(timeout=PATIENCE)[0] == "interrupted\n"
     assert scene.audited()[-1] == "indeterminate"
 

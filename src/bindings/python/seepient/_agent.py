@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 from . import _json, errors
 from ._abi import Handle, call, encode, fetch, lib, make, strings
-from ._driver import Driver, starter
+from ._driver import Driver
 from ._image import Image
 from ._options import Options, options_of
 from ._result import Result, T, Usage, read_usage
@@ -103,7 +103,7 @@ class Agent(Generic[T]):
         agent, text = self._ready(), encode(check_prompt(prompt))
         for image in images:
             call(lib.agent_add_image, agent, image.media_type, image.data, len(image.data))
-        return self._start(starter(lib.agent_start, agent, text))
+        return self._start(lib.agent_start, agent, text)
 
     def resume(self) -> Result[T]:
         """Goes on with the suspended run."""
@@ -116,7 +116,7 @@ class Agent(Generic[T]):
         return await (await to_thread(self.resume_stream))
 
     def resume_stream(self) -> Run[T]:
-        return self._start(starter(lib.agent_start_resume, self._ready()))
+        return self._start(lib.agent_start_resume, self._ready())
 
     def cancel_suspended(self) -> None:
         """Ends the suspended run for good, so that the conversation takes prompts again."""
@@ -218,7 +218,7 @@ class Agent(Generic[T]):
             self._turn.wait_for_end()
         return handle
 
-    def _start(self, start: Callable[[Handle], Handle]) -> Run[T]:
-        run: Run[T] = Run(self._options, start)
+    def _start(self, function: Any, *arguments: object) -> Run[T]:
+        run: Run[T] = Run(self._options, function, *arguments)
         self._turn = run._driver
         return run

@@ -12,11 +12,12 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Awaitable, Callable, Collection
+from ctypes import byref
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from . import errors
-from ._abi import Handle, decode, lib, make, own, take_string
+from ._abi import Handle, call, decode, lib, own, take_string
 from ._events import FIRST_REQUEST, NAMES, NUMBERS, Event, Request
 from ._handlers import is_awaitable, respond, respond_later
 
@@ -39,7 +40,8 @@ _abandoned: set[Driver] = set()
 
 
 class Driver:
-    def __init__(self, options: Options, start: Callable[[Handle], Handle]) -> None:
+    def __init__(self, options: Options, start: Any, *arguments: object) -> None:
+        """`start` is a function of the library's that takes these and then a queue."""
         for driver in list(_abandoned):
             driver.reap()
         self.handlers = options._handlers
@@ -57,9 +59,17 @@ class Driver:
         self.queue: Handle | None = own(lib.queue_free, lib.queue_new())
         if "webhook" not in self.handlers.by_type:
             lib.queue_mute(self.queue, NUMBERS["webhook"])
-        self.run: Handle | None = start(self.queue)
-        self.run_id = decode(lib.run_id(self.run))
         self.reference = weakref.ref(self)
+        self.run_id = ""
+        run = Handle(lib.run_free)
+        self.run: Handle | None = run
+        try:
+            call(start, *arguments, self.queue, 0, byref(run))
+        except BaseException:
+            if run:  # it started, and Ctrl-C came meanwhile
+                self.stop()
+            raise
+        self.run_id = decode(lib.run_id(run))
         _unfinished.add(self.reference)
 
     def mute_all_but(self, shown: Collection[str]) -> None:
@@ -350,10 +360,6 @@ def finish(value: object) -> None:
         from ._background import wait_for
 
         wait_for(value)  # type: ignore[arg-type]
-
-
-def starter(function: Any, *arguments: object) -> Callable[[Handle], Handle]:
-    return lambda queue: make(lib.run_free, function, *arguments, queue, 0)
 
 
 @atexit.register

@@ -8,8 +8,8 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from . import errors
-from ._abi import Handle, decode, lib, take_string
-from ._driver import Driver, starter
+from ._abi import decode, lib, take_string
+from ._driver import Driver
 from ._events import NUMBERS, Event, EventType, Request
 from ._options import Options, options_of
 from ._result import Result, T, conclude
@@ -63,10 +63,10 @@ class Run(Generic[T]):
     dropping it aborts it. So does an exception while it waits, such as Ctrl-C or a cancellation.
     """
 
-    def __init__(self, options: Options, start: Callable[[Handle], Handle]) -> None:
+    def __init__(self, options: Options, start: Any, *arguments: object) -> None:
         self._convert = options._convert
         self._shown: Collection[str] | None = None
-        self._driver = Driver(options, start)
+        self._driver = Driver(options, start, *arguments)
 
     @property
     def id(self) -> str:
@@ -170,7 +170,7 @@ def stream(
 ) -> Run[T]:
     """Starts one prompt, and returns at once. The arguments are those of `Options`."""
     chosen = options_of(options, output, settings)
-    return Run(chosen, starter(lib.start, check_prompt(prompt), chosen._handle))
+    return Run(chosen, lib.start, check_prompt(prompt), chosen._handle)
 
 
 def ask(
