@@ -46,9 +46,10 @@ const char *sp_path_normalise(sp_arena *arena, const char *base, const char *pat
     return finish(arena, &walked);
 }
 
-const char *sp_path_follow(sp_arena *arena, const char *path, bool to_the_end)
+static const char *follow(sp_arena *arena, const char *directory, const char *path, bool to_the_end)
 {
     sp_buf walked = {0};
+    sp_buf_add(&walked, sp_equal(directory, "/") ? "" : directory);
     for (int links = 0; *path;) {
         if (!take_step(&walked, &path) || links == MAX_LINKS || (!*path && !to_the_end))
             continue;
@@ -63,6 +64,16 @@ const char *sp_path_follow(sp_arena *arena, const char *path, bool to_the_end)
         path = sp_arena_format(arena, "%.*s/%s", (int)length, target, path);
     }
     return finish(arena, &walked);
+}
+
+const char *sp_path_follow(sp_arena *arena, const char *path, bool to_the_end)
+{
+    return follow(arena, "/", path, to_the_end);
+}
+
+const char *sp_path_follow_from(sp_arena *arena, const char *directory, const char *path)
+{
+    return follow(arena, directory, path, true);
 }
 
 bool sp_path_is_within(const char *path, const char *directory)

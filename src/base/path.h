@@ -1,4 +1,4 @@
-/* Absolute paths. Only sp_path_follow() looks at the disk. */
+/* Absolute paths. Only the two that follow links look at the disk. */
 #ifndef SP_BASE_PATH_H
 #define SP_BASE_PATH_H
 
@@ -10,6 +10,9 @@ const char *sp_path_normalise(sp_arena *arena, const char *base, const char *pat
 /* With its links followed, dangling ones too, but the last name only if `to_the_end`. Names that
  * are missing or cannot be looked at stay as they are, and so do links that loop. */
 const char *sp_path_follow(sp_arena *arena, const char *path, bool to_the_end);
+
+/* The same to the end, for a path relative to a directory whose own links have been followed. */
+const char *sp_path_follow_from(sp_arena *arena, const char *directory, const char *path);
 
 /* The rest are for normalised paths. */
 

@@ -128,20 +128,21 @@ static sp_error *read_skill(search *s, sp_arena *scratch, const char *within, sp
 }
 
 /* What has no SKILL.md is not meant as a skill. The format's own tools take skill.md too. */
-static void look_in_folder(search *s, const char *directory, const char *name, const char *within)
+static void look_in_folder(search *s, const char *directory, const char *followed, const char *name,
+                           const char *within)
 {
     static const char *const spellings[] = {"SKILL.md", "skill.md"};
     sp_arena scratch = {0};
     struct stat status;
     for (size_t i = 0; i < SP_COUNT(spellings); i++) {
-        const char *folder = sp_arena_format(&scratch, "%s/%s", directory, name);
-        const char *path = sp_arena_format(&scratch, "%s/%s", folder, spellings[i]);
+        const char *path = sp_arena_format(&scratch, "%s/%s/%s", directory, name, spellings[i]);
         if (lstat(path, &status) && (errno == ENOENT || errno == ENOTDIR))
             continue;
+        const char *folder = sp_path_follow_from(&scratch, followed, name);
+        const char *file = sp_path_follow_from(&scratch, folder, spellings[i]);
         sp_skill skill = {.name = name,
-                          .folder =
-                              sp_arena_string(s->arena, sp_path_follow(&scratch, folder, true)),
-                          .file = sp_arena_string(s->arena, sp_path_follow(&scratch, path, true))};
+                          .folder = sp_arena_string(s->arena, folder),
+                          .file = sp_arena_string(s->arena, file)};
         if (!scratch.failed && !s->arena->failed)
             consider(s, &skill, path, read_skill(s, &scratch, within, &skill));
         break;
@@ -168,9 +169,10 @@ static void look_in_directory(search *s, const char *directory, const char *with
     } else if (failure && (is_named || (failure != ENOENT && failure != ENOTDIR))) {
         warn(s, directory, sp_error_from_errno(failure, "Cannot list the skills in %s", directory));
     }
+    const char *followed = listing.count ? sp_path_follow(&scratch, directory, true) : NULL;
     for (size_t i = 0; i < listing.count && !sp_channel_is_aborted(s->discovery->channel); i++)
         if (listing.items[i].name[0] != '.')
-            look_in_folder(s, directory, listing.items[i].name, within);
+            look_in_folder(s, directory, followed, listing.items[i].name, within);
     s->arena->failed |= scratch.failed;
     sp_arena_free(&scratch);
 }
