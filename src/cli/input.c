@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -77,7 +78,7 @@ static size_t first_invalid_line(const char *text, size_t *column)
     size_t line = 1;
     mbstate_t state = {0};
     size_t size;
-    while ((size = mbrlen(text, MB_CUR_MAX, &state)) && size <= MB_CUR_MAX) {
+    while (*text && (size = *text & 0x80 ? mbrlen(text, MB_CUR_MAX, &state) : 1) <= MB_LEN_MAX) {
         bool ends_line = *text == '\n' || (*text == '\r' && text[1] != '\n');
         line += ends_line;
         *column = ends_line ? 1 : *column + 1;
