@@ -81,11 +81,12 @@ conda_package() {
         touch "$1/installed" && rm -rf "$1.downloads"
 }
 
-# install_rust: puts cargo 1.85 or later on PATH, with clippy and rustfmt. Debian's is too old.
+# install_rust: puts cargo 1.85, or $least_rust, or later on PATH, with clippy and rustfmt.
+# Debian's is too old.
 install_rust() {
     local version prefix=$cache/rust-1.96.0
     version=$(cargo --version 2>/dev/null | cut -d ' ' -f 2) || true
-    dpkg --compare-versions "$version" ge 1.85 && cargo clippy --version &>/dev/null &&
+    dpkg --compare-versions "$version" ge "${least_rust:-1.85}" && cargo clippy --version &>/dev/null &&
         cargo fmt --version &>/dev/null && return 0
     conda_package "$prefix" "rust ==${prefix##*-}" || return
     export PATH=$prefix/bin:$PATH

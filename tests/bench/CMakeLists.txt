@@ -24,22 +24,17 @@ target_link_libraries(bench-floor-cjson PRIVATE bench-floor PkgConfig::CJSON)
 add_executable(seepient-bench-driver drivers/seepient.c)
 target_link_libraries(seepient-bench-driver PRIVATE bench-contract seepient::seepient)
 
-add_executable(bench-http-tool http_tool.c)
-target_link_libraries(bench-http-tool PRIVATE bench-contract seepient::seepient PkgConfig::CURL)
+add_executable(bench-meter meter.c)
+target_link_libraries(bench-meter PRIVATE bench-contract)
 
-add_executable(bench-shell shell.c)
-target_link_libraries(bench-shell PRIVATE seepient::seepient)
-
-add_executable(bench-mcp mcp/calls.c)
-target_link_libraries(bench-mcp PRIVATE seepient::seepient)
-
-add_executable(bench-parts parts.c)
-target_link_libraries(bench-parts PRIVATE seepient-internal)
-
-add_executable(bench-stored-tools stored_tools.c)
-target_link_libraries(bench-stored-tools PRIVATE seepient::seepient)
+add_executable(bench-wide-c drivers/wide/wide.c)
+target_link_libraries(bench-wide-c PRIVATE bench-contract seepient::seepient)
 
 # Python is looked for when the test runs, so that building the library does not need it.
 add_test(NAME bench-selftest
     COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/runner/selftest.py
         $<TARGET_FILE_DIR:bench-model-server>)
+
+add_custom_target(bench)
+add_dependencies(bench bench-floor-cjson bench-floor-raw bench-meter bench-model-server
+    bench-wide-c seepient-bench-driver seepient-cli)

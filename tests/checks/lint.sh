@@ -26,7 +26,7 @@ files '*.py' ':!tests' ':!src/bindings' ':!examples/fastapi' |
     xargs -0 mypy --strict --cache-dir "$directory/mypy"
 files '*.js' '*.cjs' '*.mjs' | NODE_PATH=$cache/eslint/node_modules \
     xargs -0 eslint --max-warnings 0 --config tests/checks/eslint.config.cjs
-for script in tests/bindings/*/lint.sh; do
+for script in tests/bindings/*/lint.sh tests/bench/lint.sh; do
     [[ ! -f $script ]] || "$script" "$directory"
 done
 tests/checks/layers.py

@@ -1,15 +1,47 @@
-"""The drivers that the runner knows by name."""
+"""The drivers that the runner knows by name, and how each is installed."""
 
 import functools
+import re
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-PEERS = Path(__file__).resolve().parents[1] / "drivers" / "peers"
+DRIVERS = Path(__file__).resolve().parents[1] / "drivers"
+PEERS = DRIVERS / "peers"
 
-OWN = ("floor-raw", "floor-cjson", "seepient", "seepient-durable")
-NODE_PEERS = ("pi-agent", "vercel-ai", "openai-agents")
-NAMES = (*OWN, *NODE_PEERS, "py-openai")
+
+class Peer(NamedTuple):
+    family: str  # the argument of peers/install.sh
+    package: str
+    program: str
+
+
+FLOORS = {"floor-raw": "libcurl alone", "floor-cjson": "libcurl and cJSON: the floor"}
+OURS = {"seepient": "libseepient", "seepient-durable": "libseepient, each step synced"}
+BINDINGS = {"cpp": "C++", "rust": "Rust", "go": "Go", "python": "Python"}
+COMPILED_PEERS = {
+    "rig": Peer("rig", "rig-core", "release/bench-rig"),
+    "fantasy": Peer("fantasy", "charm.land/fantasy", "bench-fantasy"),
+}
+SCRIPTED_PEERS = {
+    "pi-agent": Peer("node", "@mariozechner/pi-agent-core", "pi-agent.mjs"),
+    "vercel-ai": Peer("node", "ai", "vercel-ai.mjs"),
+    "openai-agents": Peer("node", "@openai/agents", "openai-agents.mjs"),
+    "py-openai": Peer("python", "openai", "py_openai.py"),
+    "py-openai-agents": Peer("python", "openai-agents", "py_openai_agents.py"),
+    "py-pydantic-ai": Peer("python", "pydantic-ai-slim", "py_pydantic_ai.py"),
+}
+ALL_PEERS = COMPILED_PEERS | SCRIPTED_PEERS
+NAMES = (*FLOORS, *OURS, *(f"seepient-{language}" for language in BINDINGS), *ALL_PEERS)
+
+# For each family: its language, and the file that pins its versions.
+FAMILIES = {
+    "rig": ("Rust", "Cargo.toml"),
+    "fantasy": ("Go", "go.mod"),
+    "node": ("Node", "package.json"),
+    "python": ("Python", "requirements.txt"),
+}
 
 
 @dataclass
@@ -19,32 +51,61 @@ class Driver:
     environment: dict = field(default_factory=dict)
     only_workload: str | None = None
     reads_bodies: bool = True
+    runtime: str = "compiled"  # or "node" or "python": see workloads.adapt()
 
     def takes(self, workload):
         return self.only_workload in (None, workload)
 
 
 @functools.cache
-def install_peers(language):
+def install_peers(family):
     """Returns the directory that holds them."""
-    return Path(subprocess.check_output([PEERS / "install.sh", language], text=True).strip())
+    return Path(subprocess.check_output([PEERS / "install.sh", family], text=True).strip())
+
+
+@functools.cache
+def install_binding(language, programs):
+    """Leaves its drivers among the programs."""
+    script = DRIVERS / "bindings" / language / "install.sh"
+    subprocess.run([script, programs.parent], check=True, stdout=2)
+
+
+def title(name):
+    """What the tables call a driver."""
+    if peer := ALL_PEERS.get(name):
+        language, pins = FAMILIES[peer.family]
+        pin = rf'(?m)(?:^|[" ]){re.escape(peer.package)}[\[" =]\D*([\d.]+)'
+        version = re.search(pin, (PEERS / peer.family / pins).read_text())[1]
+        return f"{language}: `{peer.package}` {version}"
+    if language := BINDINGS.get(name.removeprefix("seepient-")):
+        return f"libseepient from {language}"
+    return (FLOORS | OURS).get(name, name)
+
+
+def peer_driver(name, peer):
+    directory = install_peers(peer.family)
+    match peer.family:
+        case "node":
+            return Driver(name, [directory / "node", directory / peer.program], runtime="node")
+        case "python":
+            command = [directory / "bin/python", "-B", PEERS / "python" / peer.program]
+            return Driver(name, command, runtime="python")
+    return Driver(name, [directory / peer.program])
 
 
 def known_driver(name, programs):
-    """Returns the driver with one of NAMES, after installing it if it is a peer."""
+    """Returns the driver with one of NAMES, after installing it if need be."""
     seepient = [programs / "seepient-bench-driver"]
     match name:
-        case "floor-raw":
-            return Driver(name, [programs / "bench-floor-raw"], reads_bodies=False)
-        case "floor-cjson":
-            return Driver(name, [programs / "bench-floor-cjson"])
+        case "floor-raw" | "floor-cjson":
+            return Driver(name, [programs / f"bench-{name}"], reads_bodies=name != "floor-raw")
         case "seepient":
             return Driver(name, seepient)
         case "seepient-durable":
             environment = {"SEEPIENT_BENCH_RISK": "undeclared"}
             return Driver(name, seepient, environment, only_workload="loop")
-        case "py-openai":
-            return Driver(name, [install_peers("python") / "bin/python", PEERS / "py_openai.py"])
-        case _:
-            directory = install_peers("node")
-            return Driver(name, [directory / "node", directory / f"{name}.mjs"])
+        case _ if name in ALL_PEERS:
+            return peer_driver(name, ALL_PEERS[name])
+    install_binding(name.removeprefix("seepient-"), programs)
+    runtime = "python" if name == "seepient-python" else "compiled"
+    return Driver(name, [programs / f"bench-{name}"], runtime=runtime)

@@ -2,125 +2,125 @@
 
 import argparse
 import json
-import os
 import resource
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 
 import catalogue
+import core
+import page
+import profiles
 import report
-from measure import measure
-from verify import ContractError
+import wide.report
+import wide.suite
+from wide.job import SCENARIOS
 from workloads import FULL, QUICK
 
-OPEN_FILES = 8192  # fanout holds a thousand sockets on each side
+OPEN_FILES = 16_384  # for 10,000 streams
+BATCH_SECONDS = 90
+
+
+def one_of(known):
+    def check(name):
+        if name not in known:
+            raise argparse.ArgumentTypeError(f"unknown name {name!r}; use {', '.join(known)}")
+        return name
+
+    return check
+
+
+def list_of(known):
+    return lambda text: list(map(one_of(known), text.split(",")))
 
 
 def driver_argument(text):
     name, _, command = text.partition("=")
-    if not command and name not in catalogue.NAMES:
-        known = ", ".join(catalogue.NAMES)
-        raise argparse.ArgumentTypeError(f"unknown driver {name!r}; use NAME=COMMAND or {known}")
-    return name, shlex.split(command)
+    return name if command else one_of(catalogue.NAMES)(name), shlex.split(command)
 
 
-def workloads_argument(text):
-    names = text.split(",")
-    for name in names:
-        if name not in FULL:
-            raise argparse.ArgumentTypeError(f"unknown workload {name!r}; use {', '.join(FULL)}")
-    return names
+def make_parser(verb, description):
+    return argparse.ArgumentParser(f"tests/bench/run.sh {verb}".strip(), description=description)
 
 
-def parse_arguments():
-    parser = argparse.ArgumentParser(prog="tests/bench/run.sh", description=__doc__)
-    parser.add_argument(
-        "drivers",
-        nargs="*",
-        type=driver_argument,
-        default=[(name, []) for name in catalogue.NAMES],
-        help=f"{', '.join(catalogue.NAMES)} (default: all of these), or NAME=COMMAND",
-    )
-    parser.add_argument(
-        "-w",
-        "--workloads",
-        type=workloads_argument,
-        default=",".join(FULL),
-        help="default: %(default)s",
-    )
+def run_core(programs, words):
+    parser = make_parser("", f"{__doc__} See also `wide --help` and `publish --help`.")
+    names = f"{', '.join(catalogue.NAMES)} (default: all of these), or NAME=COMMAND"
+    parser.add_argument("drivers", nargs="*", type=driver_argument, help=names)
+    parser.add_argument("-w", "--workloads", type=list_of(FULL), default=FULL, help=",".join(FULL))
     parser.add_argument("--quick", action="store_true", help="a smoke test with small workloads")
-    parser.add_argument("--json", metavar="FILE", help="write all samples too; - for only that")
-    parser.add_argument("--timeout", type=float, default=180, help="seconds for a batch (180)")
-    parser.add_argument("--programs", type=Path, required=True, help=argparse.SUPPRESS)
-    return parser.parse_intermixed_args()
+    parser.add_argument("--json", metavar="FILE", type=Path, help="write all samples too")
+    parser.add_argument("--timeout", type=float, default=BATCH_SECONDS, help="seconds for a batch")
+    given = parser.parse_intermixed_args(words)
+
+    plans = {name: (QUICK if given.quick else FULL)[name] for name in given.workloads}
+    choices = dict(given.drivers) or dict.fromkeys(catalogue.NAMES)
+    results = core.run(choices, plans, programs, given.timeout)
+    print(report.tables(results))
+    if given.json:
+        given.json.write_text(json.dumps(results, indent=1) + "\n")
+    return core.failed(results)
 
 
-def prepare_drivers(choices, programs):
-    try:
-        return [
-            catalogue.Driver(name, command) if command else catalogue.known_driver(name, programs)
-            for name, command in dict(choices).items()
-        ]
-    except subprocess.CalledProcessError:
-        sys.exit("The peers could not be installed. To go without them, name the drivers to run.")
+def run_wide(programs, words):
+    parser = make_parser("wide", wide.__doc__)
+    known = wide.suite.INTERFACES
+    parser.add_argument("interfaces", nargs="*", type=one_of(known), help=", ".join(known))
+    names = ", ".join(SCENARIOS)
+    parser.add_argument("-s", "--scenarios", type=list_of(SCENARIOS), default=SCENARIOS, help=names)
+    parser.add_argument("--quick", action="store_true", help="a tenth of the sizes, once each")
+    parser.add_argument("--under", type=shlex.split, help="run once, under this profiler")
+    given = parser.parse_intermixed_args(words)
+
+    interfaces = given.interfaces or known
+    if given.under:
+        for name in given.scenarios:
+            print(wide.suite.run_under(given.under, name, interfaces[0], programs, given.quick))
+        return False
+    results = wide.suite.run(given.scenarios, interfaces, programs, given.quick)
+    print(wide.report.tables(results))
+    return wide.report.failed(results)
 
 
-def allow_many_sockets():
+def publish_core(programs):
+    machine = page.machine(programs)
+    results = core.run(dict.fromkeys(catalogue.NAMES), FULL, programs, BATCH_SECONDS)
+    for result in results.values():
+        del result["samples"]
+    found = profiles.run(programs, BATCH_SECONDS)
+    page.save("core", {"machine": machine, "results": results, "profiles": found})
+    return core.failed(results)
+
+
+def publish_wide(programs):
+    machine = page.machine(programs)
+    results = wide.suite.run(SCENARIOS, wide.suite.INTERFACES, programs, quick=False)
+    page.save("wide", {"machine": machine, "results": results})
+    return wide.report.failed(results)
+
+
+def publish(programs, words):
+    parser = make_parser("publish", "Measures, and rewrites docs/performance.md and the README.")
+    parts = {
+        "all": [publish_core, publish_wide],
+        "core": [publish_core],
+        "wide": [publish_wide],
+        "saved": [],
+    }
+    meaning = "what to measure (default: all); `saved` measures nothing"
+    parser.add_argument("part", nargs="?", choices=parts, default="all", help=meaning)
+    failures = [measure(programs) for measure in parts[parser.parse_args(words).part]]
+    page.write()
+    return any(failures)
+
+
+def main(programs, *words):
     _, hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(OPEN_FILES, hard_limit), hard_limit))
-
-
-def run_workload(workload, plan, drivers, arguments):
-    """Returns a cell for each driver. They take turns, so that noise falls on all alike."""
-    cells = {driver.name: {"samples": []} for driver in drivers}
-    for driver in drivers * plan.processes:
-        cell = cells[driver.name]
-        if "error" in cell:
-            continue
-        try:
-            cell["samples"] += measure(driver, plan, arguments.programs, arguments.timeout)
-        except (ContractError, OSError) as error:
-            cell["error"] = str(error)
-            print(f"{driver.name} failed {workload}: {error}", file=sys.stderr)
-    return cells
-
-
-def run_all(plans, drivers, arguments):
-    results = {driver.name: {} for driver in drivers}
-    for workload, plan in plans.items():
-        print(f"Measuring {workload}", file=sys.stderr)
-        takers = [driver for driver in drivers if driver.takes(workload)]
-        for name, cell in run_workload(workload, plan, takers, arguments).items():
-            report.summarise(cell, workload)
-            results[name][workload] = cell
-    return results
-
-
-def as_json(plans, results, quick):
-    sizes = {
-        name: (plan.warm_up and str(plan.warm_up), str(plan.batch), plan.repeats, plan.processes)
-        for name, plan in plans.items()
-    }
-    document = {"quick": quick, "plan": sizes, "load_average": os.getloadavg(), "results": results}
-    return json.dumps(document, indent=1)
-
-
-def main():
-    arguments = parse_arguments()
-    sizes = QUICK if arguments.quick else FULL
-    plans = {workload: sizes[workload] for workload in arguments.workloads}
-    drivers = prepare_drivers(arguments.drivers, arguments.programs)
-    allow_many_sockets()
-    results = run_all(plans, drivers, arguments)
-
-    document = as_json(plans, results, arguments.quick)
-    print(document if arguments.json == "-" else report.tables(results, plans))
-    if arguments.json not in (None, "-"):
-        Path(arguments.json).write_text(document + "\n")
-    return int(any("error" in cell for cells in results.values() for cell in cells.values()))
+    verb = {"wide": run_wide, "publish": publish}.get(words[0]) if words else None
+    programs = Path(programs).resolve()
+    return int(verb(programs, words[1:]) if verb else run_core(programs, words))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

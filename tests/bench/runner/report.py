@@ -1,45 +1,33 @@
-"""Turns samples into figures, and figures into Markdown tables.
-
-`results[driver][workload]` is a cell: its "samples", and an "error" or else its figures by key.
-"""
+"""Turns the core suite's results into Markdown tables."""
 
 from statistics import median
 
 from workloads import FIGURES
 
-YARDSTICK = "floor-cjson"
-NOT_MEASURED = "-"
+FLOOR = "floor-cjson"
+FAILED, NOT_MEASURED = "failed", "–"
 
 
-def summarise(cell, workload):
-    if "error" in cell:
-        return
-    for figure in FIGURES[workload]:
-        values = [figure.of_sample(sample) for sample in cell["samples"]]
-        cell[figure.key] = {"median": median(values), "min": min(values), "max": max(values)}
+def figure(results, name, key):
+    """The median, or None."""
+    values = results.get(name, {}).get("figures", {}).get(key)
+    return median(values) if values else None
+
+
+def ratio(above, below):
+    return above / below if above is not None and below else None
 
 
 def three_digits(value):
-    decimals = 0 if value >= 100 else 1 if value >= 10 else 2
-    return f"{value:,.{decimals}f}"
-
-
-def describe(cell, key, yardstick=None):
-    """A figure's median, or with a yardstick cell its ratio to the same figure there."""
-    if "error" in cell:
-        return "FAILED"
-    if key not in cell:
+    if value is None:
         return NOT_MEASURED
-    value = cell[key]["median"]
-    if yardstick is None:
-        return three_digits(value)
-    unit = yardstick.get(key, {}).get("median")
-    return f"{three_digits(value / unit)}x" if unit else NOT_MEASURED
+    decimals = 0 if value >= 99.95 else 1 if value >= 9.995 else 2
+    return f"{value:,.{decimals}f}"
 
 
 def markdown(head, rows):
     """Padded, so that it also reads well on a terminal."""
-    widths = [max(map(len, column)) for column in zip(head, *rows, strict=True)]
+    widths = [max(3, *map(len, column)) for column in zip(head, *rows, strict=True)]
     rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
 
     def line(row):
@@ -49,23 +37,21 @@ def markdown(head, rows):
     return "\n".join(map(line, [head, rule, *rows]))
 
 
-def table(title, results, workloads, yardsticks):
-    columns = [(workload, figure) for workload in workloads for figure in FIGURES[workload]]
+def table(results, unit=None):
+    """The figures, or their ratios to those of the driver `unit`."""
+    keys = [key for key in FIGURES if any(key in each["figures"] for each in results.values())]
 
-    def row(cells):
-        return [
-            describe(cells.get(workload, {}), figure.key, yardsticks.get(workload))
-            for workload, figure in columns
-        ]
+    def cell(name, key):
+        if FIGURES[key].workload in results[name]["errors"]:
+            return FAILED
+        value = figure(results, name, key)
+        return three_digits(ratio(value, figure(results, unit, key)) if unit else value)
 
-    head = [title, *(f"{workload} {figure.unit}" for workload, figure in columns)]
-    return markdown(head, [[name, *row(cells)] for name, cells in results.items()])
+    rows = [[results[name]["title"], *(cell(name, key) for key in keys)] for name in results]
+    return markdown([f"÷ {unit}" if unit else "", *(FIGURES[key].heading for key in keys)], rows)
 
 
-def tables(results, workloads):
-    """The figures, and then the ratios if the yardstick ran beside other drivers."""
-    text = table("driver", results, workloads, {})
-    others = {name: cells for name, cells in results.items() if name != YARDSTICK}
-    if others and YARDSTICK in results:
-        text += "\n\n" + table(f"ratio to {YARDSTICK}", others, workloads, results[YARDSTICK])
-    return text
+def tables(results):
+    """For a terminal: the figures, and then the ratios if the floor ran beside other drivers."""
+    units = [None, FLOOR] if FLOOR in results and len(results) > 1 else [None]
+    return "\n\n".join(table(results, unit) for unit in units)

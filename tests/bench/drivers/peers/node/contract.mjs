@@ -1,4 +1,4 @@
-// The driver contract (../../README.md) for the Node.js peers.
+// The driver contract (tests/bench/README.md) for the Node.js peers.
 import { createInterface } from 'node:readline';
 import { crc32 } from 'node:zlib';
 
