@@ -59,7 +59,7 @@ static bool take_draft(sp_call *call)
 {
     const sp_draft *draft = &call->draft;
     if (!is_request(draft))
-        return draft->operation <= SP_OP_READ_FILE;
+        return draft->operation <= SP_OP_COMMIT_FILES;
     if (sp_declared_of(call->tool))
         check_declared_request(call->tool, &draft->fetch);
     if (draft->fetch.head)
@@ -69,6 +69,7 @@ static bool take_draft(sp_call *call)
 
 void fuzz_call(const sp_tool *tool, sp_text arguments, sp_text outcome)
 {
+    static const sp_artifact artifact = {NULL, 1, {"bytes", 5}};
     static const sp_workspace workspace = {"/nonexistent", .search_path = ""};
     sp_call call = {tool, .workspace = &workspace, .arena = &fuzz_arena, .request_id = 1};
     if (!tool->advance ||
@@ -84,7 +85,8 @@ void fuzz_call(const sp_tool *tool, sp_text arguments, sp_text outcome)
         if (!fuzz_accepts(tool->advance(&call, &yield)) || yield == SP_YIELD_RESULT ||
             (yield == SP_YIELD_DRAFT && !take_draft(&call)))
             break;
-        call.outcome = (sp_outcome){outcome, is_request(&call.draft) ? 200 : 0, .version = "1"};
+        call.outcome = (sp_outcome){outcome, is_request(&call.draft) ? 200 : 0, .version = "1",
+                                    .artifacts = &artifact};
         if (yield == SP_YIELD_PREPARE &&
             !fuzz_accepts(sp_json_parse_in(&fuzz_arena, outcome, &call.outcome.json)))
             break;

@@ -91,8 +91,9 @@ campaign() {
 # The share of the aimed-at lines that the corpus reaches. The file `lines` shows each of them.
 coverage() {
     local here=$work/$1 program=$counting/bin/fuzz-$1
-    LLVM_PROFILE_FILE=$here/raw "$program" -runs=0 -artifact_prefix="$here/findings/" \
-        "$here/corpus" "$root/tests/fuzz/seeds/$1" &>/dev/null || return 0
+    # For a path with a directory it would call mkdir, which a target may not.
+    env -C "$here" LLVM_PROFILE_FILE=raw "$program" -runs=0 -artifact_prefix=findings/ corpus \
+        "$root/tests/fuzz/seeds/$1" &>"$here/coverage-log" || { echo "failed" && return; }
     llvm-profdata merge -o "$here/profile" "$here/raw"
     # shellcheck disable=SC2086
     set -- "$program" -instr-profile="$here/profile" ${aims[$1]}

@@ -27,12 +27,16 @@ static bool feed(void *context, sp_text piece)
     return !self->error;
 }
 
-static sp_text joined(const sp_message *message, sp_part_kind kind)
+/* A server may interleave the deltas of two parts, and then only their amount must be the same. */
+static void check_deltas(const sp_message *message, sp_part_kind kind, sp_text deltas)
 {
     sp_buf out = {0};
     if (message)
         sp_message_join(message, kind, &out);
-    return fuzz_keep(&out);
+    sp_text joined = fuzz_keep(&out);
+    CHECK(joined.length == deltas.length, deltas.data);
+    if (message && sp_message_count(message, kind) == 1)
+        CHECK_SAME(joined, deltas);
 }
 
 static void check_calls(const sp_completion *done)
@@ -59,8 +63,8 @@ static sp_completion read_reply(sp_reply_setup setup, sp_text body, bool in_piec
     fuzz_feed(body, in_pieces, feed, &self);
     sp_reply_finish(self.reply, self.error, &done);
     CHECK((done.finish == SP_FINISH_ERROR) == (done.error != NULL), "");
-    CHECK_SAME(joined(done.message, SP_PART_TEXT), fuzz_keep(&self.text));
-    CHECK_SAME(joined(done.message, SP_PART_REASONING), fuzz_keep(&self.reasoning));
+    check_deltas(done.message, SP_PART_TEXT, fuzz_keep(&self.text));
+    check_deltas(done.message, SP_PART_REASONING, fuzz_keep(&self.reasoning));
     check_calls(&done);
     return done;
 }
