@@ -43,8 +43,8 @@ SEEPIENT_API seepient_status seepient_agent_start(seepient_agent *agent, const c
                                                   seepient_run **run, seepient_error **error);
 
 /* Adds a user message to the turn in progress, from any thread. The model reads it once its current
- * answer and calls are over, and the turn goes on until it has. SEEPIENT_STALE if it is too late.
- */
+ * answer and calls are over, and the turn goes on until it has. SEEPIENT_STALE if it is too late,
+ * and SEEPIENT_LIMIT_EXCEEDED if too many wait. */
 SEEPIENT_API seepient_status seepient_agent_steer(seepient_agent *agent, const char *message,
                                                   seepient_error **error);
 
