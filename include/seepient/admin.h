@@ -30,17 +30,17 @@ SEEPIENT_API seepient_status seepient_explain(const seepient_options *options, c
                                               seepient_error **error);
 
 /* The workspace's stored grants. Each has an `id`, which revokes it; "all" revokes them all. */
-SEEPIENT_API seepient_status seepient_grants_list(const seepient_options *options,
-                                                  seepient_value **grants, seepient_error **error);
-SEEPIENT_API seepient_status seepient_grants_revoke(const seepient_options *options, const char *id,
-                                                    seepient_error **error);
+SEEPIENT_API seepient_status seepient_grant_list(const seepient_options *options,
+                                                 seepient_value **grants, seepient_error **error);
+SEEPIENT_API seepient_status seepient_grant_revoke(const seepient_options *options, const char *id,
+                                                   seepient_error **error);
 
 /* The grants that an agent holds in memory: those from its options, and those that approvals added
  * for the run or the session. These two never block, and work during a turn. */
 SEEPIENT_API seepient_status seepient_agent_grants(seepient_agent *agent, seepient_value **grants,
                                                    seepient_error **error);
-SEEPIENT_API seepient_status seepient_agent_revoke(seepient_agent *agent, const char *id,
-                                                   seepient_error **error);
+SEEPIENT_API seepient_status seepient_agent_revoke_grant(seepient_agent *agent, const char *id,
+                                                         seepient_error **error);
 
 /* Vetoes a pending approval, from any process that shares the ledger: allowing it then has no
  * effect. SEEPIENT_CONFLICT if it has been used. */
@@ -60,14 +60,13 @@ SEEPIENT_API seepient_status seepient_doctor(const seepient_options *options,
                                              seepient_value **report, seepient_error **error);
 
 /* API keys and tools' secrets. The list is of ids: no call reads a value back. */
-SEEPIENT_API seepient_status seepient_credentials_put(const seepient_options *options,
-                                                      const char *id, const char *value,
-                                                      seepient_error **error);
-SEEPIENT_API seepient_status seepient_credentials_remove(const seepient_options *options,
-                                                         const char *id, seepient_error **error);
-SEEPIENT_API seepient_status seepient_credentials_list(const seepient_options *options,
-                                                       seepient_value **ids,
-                                                       seepient_error **error);
+SEEPIENT_API seepient_status seepient_credential_set(const seepient_options *options,
+                                                     const char *id, const char *value,
+                                                     seepient_error **error);
+SEEPIENT_API seepient_status seepient_credential_remove(const seepient_options *options,
+                                                        const char *id, seepient_error **error);
+SEEPIENT_API seepient_status seepient_credential_list(const seepient_options *options,
+                                                      seepient_value **ids, seepient_error **error);
 
 /* Merges {providers?, modelAssignments?} into the state directory's providers-overlay.json. A null
  * account removes it. */
@@ -76,14 +75,13 @@ SEEPIENT_API seepient_status seepient_providers_update(const seepient_options *o
 
 /* The catalogue, with the options' `models` over it: [{provider, model, contextWindow, maxTokens,
  * reasoning, cost}]. Only one provider's, unless `provider` is NULL. */
-SEEPIENT_API seepient_status seepient_models_list(const seepient_options *options,
-                                                  const char *provider, seepient_value **models,
-                                                  seepient_error **error);
+SEEPIENT_API seepient_status seepient_model_list(const seepient_options *options,
+                                                 const char *provider, seepient_value **models,
+                                                 seepient_error **error);
 
 /* Says which model a run would use, without calling it: {account, provider, protocol, baseUrl,
  * model}. Fails as the run would if there is none, or if its credential is missing. */
-SEEPIENT_API seepient_status seepient_models_resolve(const seepient_options *options,
-                                                     seepient_value **route,
-                                                     seepient_error **error);
+SEEPIENT_API seepient_status seepient_model_resolve(const seepient_options *options,
+                                                    seepient_value **route, seepient_error **error);
 
 #endif

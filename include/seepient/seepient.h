@@ -21,6 +21,7 @@
 #include <seepient/draft.h>
 #include <seepient/error.h>
 #include <seepient/event.h>
+#include <seepient/mcp.h>
 #include <seepient/observe.h>
 #include <seepient/options.h>
 #include <seepient/result.h>

@@ -2281,7 +2281,7 @@ public:
     }
     Expected<> revoke(std::string_view grant_id)
     {
-        return detail::call(seepient_agent_revoke, get(), grant_id);
+        return detail::call(seepient_agent_revoke_grant, get(), grant_id);
     }
 
     /* These give Code::busy during a turn. */
@@ -2368,7 +2368,7 @@ namespace sessions
 inline Expected<Value> list(const Options &options, std::int64_t after = 0,
                             std::int64_t limit = 100)
 {
-    return detail::make(seepient_sessions_list, options, after, limit);
+    return detail::make(seepient_session_list, options, after, limit);
 }
 
 inline Expected<> remove(const Options &options, std::string_view id)
@@ -2390,7 +2390,7 @@ namespace approvals
 inline Expected<Value> list(const Options &options, std::int64_t after = 0,
                             std::int64_t limit = 100)
 {
-    return detail::make(seepient_approvals_list, options, after, limit);
+    return detail::make(seepient_approval_list, options, after, limit);
 }
 
 inline Expected<Value> allow(const Options &options, std::string_view digest)
@@ -2452,12 +2452,12 @@ namespace grants
 
 inline Expected<Value> list(const Options &options)
 {
-    return detail::make(seepient_grants_list, options);
+    return detail::make(seepient_grant_list, options);
 }
 
 inline Expected<> revoke(const Options &options, std::string_view id)
 {
-    return detail::call(seepient_grants_revoke, options, id);
+    return detail::call(seepient_grant_revoke, options, id);
 }
 
 } // namespace grants
@@ -2467,17 +2467,17 @@ namespace credentials
 
 inline Expected<> put(const Options &options, std::string_view id, std::string_view value)
 {
-    return detail::call(seepient_credentials_put, options, id, value);
+    return detail::call(seepient_credential_set, options, id, value);
 }
 
 inline Expected<> remove(const Options &options, std::string_view id)
 {
-    return detail::call(seepient_credentials_remove, options, id);
+    return detail::call(seepient_credential_remove, options, id);
 }
 
 inline Expected<Value> list(const Options &options)
 {
-    return detail::make(seepient_credentials_list, options);
+    return detail::make(seepient_credential_list, options);
 }
 
 } // namespace credentials
@@ -2487,12 +2487,12 @@ namespace models
 
 inline Expected<Value> list(const Options &options, OptionalText provider = {})
 {
-    return detail::make(seepient_models_list, options, provider);
+    return detail::make(seepient_model_list, options, provider);
 }
 
 inline Expected<Value> resolve(const Options &options)
 {
-    return detail::make(seepient_models_resolve, options);
+    return detail::make(seepient_model_resolve, options);
 }
 
 inline Expected<> update_providers(const Options &options, std::string_view json)

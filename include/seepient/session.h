@@ -20,9 +20,9 @@ SEEPIENT_API seepient_status seepient_session_resume(const seepient_options *opt
 
 /* Up to `limit` sessions, the latest to change first: [{id, cursor, title, createdAt, updatedAt,
  * messages, usage, suspended?}]. `after` is 0, or the cursor of the last one that you have. */
-SEEPIENT_API seepient_status seepient_sessions_list(const seepient_options *options, int64_t after,
-                                                    int64_t limit, seepient_value **sessions,
-                                                    seepient_error **error);
+SEEPIENT_API seepient_status seepient_session_list(const seepient_options *options, int64_t after,
+                                                   int64_t limit, seepient_value **sessions,
+                                                   seepient_error **error);
 
 /* An agent that has the session open gets SEEPIENT_CONFLICT from then on. */
 SEEPIENT_API seepient_status seepient_session_delete(const seepient_options *options,

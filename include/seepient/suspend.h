@@ -37,9 +37,9 @@ SEEPIENT_API seepient_status seepient_agent_cancel_suspended(seepient_agent *age
  * runId, callId, actionDigest, expiresAt, state, text}], and what an APPROVAL request's data says
  * of the effect. `state` is "waiting", "allowed", "denied" or "expired". `after` is 0, or a cursor.
  */
-SEEPIENT_API seepient_status seepient_approvals_list(const seepient_options *options, int64_t after,
-                                                     int64_t limit, seepient_value **approvals,
-                                                     seepient_error **error);
+SEEPIENT_API seepient_status seepient_approval_list(const seepient_options *options, int64_t after,
+                                                    int64_t limit, seepient_value **approvals,
+                                                    seepient_error **error);
 
 /*
  * Answers for a suspended run to find when it is resumed. Each reports {sessionId, runId}, unless

@@ -88,8 +88,8 @@ static sp_error *list_grants(void *context)
     return error;
 }
 
-seepient_status seepient_grants_list(const seepient_options *options, seepient_value **grants,
-                                     seepient_error **error)
+seepient_status seepient_grant_list(const seepient_options *options, seepient_value **grants,
+                                    seepient_error **error)
 {
     return sp_admin_in_store(options, list_grants, &(sp_admin){0}, grants, error);
 }
@@ -102,8 +102,8 @@ static sp_error *revoke_grant(void *context)
     return sp_project_revoke(admin->setup.stores, admin->setup.config->workspace.root, admin->id);
 }
 
-seepient_status seepient_grants_revoke(const seepient_options *options, const char *id,
-                                       seepient_error **error)
+seepient_status seepient_grant_revoke(const seepient_options *options, const char *id,
+                                      seepient_error **error)
 {
     return sp_admin_in_store(options, revoke_grant, &(sp_admin){.id = id}, NULL, error);
 }
@@ -132,8 +132,8 @@ static sp_error *put_credential(void *context)
     return sp_credential_put(admin->setup.stores, admin->id, admin->text);
 }
 
-seepient_status seepient_credentials_put(const seepient_options *options, const char *id,
-                                         const char *value, seepient_error **error)
+seepient_status seepient_credential_set(const seepient_options *options, const char *id,
+                                        const char *value, seepient_error **error)
 {
     sp_admin admin = {.id = id, .text = value};
     return sp_admin_in_store(options, put_credential, &admin, NULL, error);
@@ -146,8 +146,8 @@ static sp_error *remove_credential(void *context)
                      : sp_require(admin->id, "id");
 }
 
-seepient_status seepient_credentials_remove(const seepient_options *options, const char *id,
-                                            seepient_error **error)
+seepient_status seepient_credential_remove(const seepient_options *options, const char *id,
+                                           seepient_error **error)
 {
     return sp_admin_in_store(options, remove_credential, &(sp_admin){.id = id}, NULL, error);
 }
@@ -167,8 +167,8 @@ static sp_error *list_credentials(void *context)
     return error;
 }
 
-seepient_status seepient_credentials_list(const seepient_options *options, seepient_value **ids,
-                                          seepient_error **error)
+seepient_status seepient_credential_list(const seepient_options *options, seepient_value **ids,
+                                         seepient_error **error)
 {
     return sp_admin_in_store(options, list_credentials, &(sp_admin){0}, ids, error);
 }
@@ -197,8 +197,8 @@ static sp_error *list_models(void *context)
     return NULL;
 }
 
-seepient_status seepient_models_list(const seepient_options *options, const char *provider,
-                                     seepient_value **models, seepient_error **error)
+seepient_status seepient_model_list(const seepient_options *options, const char *provider,
+                                    seepient_value **models, seepient_error **error)
 {
     return sp_admin_here(options, list_models, &(sp_admin){.id = provider}, models, error);
 }
@@ -210,8 +210,8 @@ static sp_error *resolve_model(void *context)
                              admin->setup.stores);
 }
 
-seepient_status seepient_models_resolve(const seepient_options *options, seepient_value **route,
-                                        seepient_error **error)
+seepient_status seepient_model_resolve(const seepient_options *options, seepient_value **route,
+                                       seepient_error **error)
 {
     return sp_admin_in_store(options, resolve_model, &(sp_admin){0}, route, error);
 }

@@ -210,7 +210,8 @@ seepient_status seepient_agent_grants(seepient_agent *agent, seepient_value **gr
     return sp_report_value(fault, &json, grants, error);
 }
 
-seepient_status seepient_agent_revoke(seepient_agent *agent, const char *id, seepient_error **error)
+seepient_status seepient_agent_revoke_grant(seepient_agent *agent, const char *id,
+                                            seepient_error **error)
 {
     sp_error *fault = sp_handle_check(agent);
     if (fault)

@@ -9,7 +9,7 @@
 #include "base/json_write.h"
 #include "brokers/mcp/settings.h"
 
-#include <seepient/tools.h>
+#include <seepient/mcp.h>
 
 static sp_error *check_for_tenant(const sp_config *config, const sp_mcp_settings *server)
 {

@@ -5,7 +5,7 @@
 #include "api/run.h"
 #include "brokers/mcp/settings.h"
 
-#include <seepient/tools.h>
+#include <seepient/mcp.h>
 
 static sp_error *find_server(const sp_config *config, const char *name, size_t *index)
 {

@@ -84,9 +84,8 @@ static sp_error *list_sessions(void *context)
     return error;
 }
 
-seepient_status seepient_sessions_list(const seepient_options *options, int64_t after,
-                                       int64_t limit, seepient_value **sessions,
-                                       seepient_error **error)
+seepient_status seepient_session_list(const seepient_options *options, int64_t after, int64_t limit,
+                                      seepient_value **sessions, seepient_error **error)
 {
     sp_admin admin = {.after = after, .limit = limit};
     return sp_admin_in_store(options, list_sessions, &admin, sessions, error);

@@ -99,9 +99,9 @@ static sp_error *list_approvals(void *context)
                            admin->limit, &admin->out);
 }
 
-seepient_status seepient_approvals_list(const seepient_options *options, int64_t after,
-                                        int64_t limit, seepient_value **approvals,
-                                        seepient_error **error)
+seepient_status seepient_approval_list(const seepient_options *options, int64_t after,
+                                       int64_t limit, seepient_value **approvals,
+                                       seepient_error **error)
 {
     sp_admin admin = {.after = after, .limit = limit};
     return sp_admin_in_store(options, list_approvals, &admin, approvals, error);

@@ -21,7 +21,7 @@ static seepient_error *list_approvals(cli_call *call)
 {
     seepient_value *approvals;
     seepient_error *error;
-    if (seepient_approvals_list(call->options, 0, INT32_MAX, &approvals, &error) != SEEPIENT_OK)
+    if (seepient_approval_list(call->options, 0, INT32_MAX, &approvals, &error) != SEEPIENT_OK)
         return error;
     if (call->flags[FLAG_JSON])
         put_json_line(approvals);

@@ -10,7 +10,7 @@ static seepient_error *log_in(cli_call *call)
     if (!error && !*key)
         error = usage_error(call, "There was no key on standard input.");
     if (!error)
-        seepient_credentials_put(call->options, call->operands[0], key, &error);
+        seepient_credential_set(call->options, call->operands[0], key, &error);
     if (!error) {
         fputs("Stored the key ", stdout);
         put_safe(stdout, call->operands[0]);
@@ -23,7 +23,7 @@ static seepient_error *log_in(cli_call *call)
 static seepient_error *log_out(cli_call *call)
 {
     seepient_error *error;
-    if (seepient_credentials_remove(call->options, call->operands[0], &error) != SEEPIENT_OK)
+    if (seepient_credential_remove(call->options, call->operands[0], &error) != SEEPIENT_OK)
         return error;
     fputs("Removed the key ", stdout);
     put_safe(stdout, call->operands[0]);
@@ -35,7 +35,7 @@ static seepient_error *list_keys(cli_call *call)
 {
     seepient_value *ids;
     seepient_error *error;
-    if (seepient_credentials_list(call->options, &ids, &error) != SEEPIENT_OK)
+    if (seepient_credential_list(call->options, &ids, &error) != SEEPIENT_OK)
         return error;
     if (call->flags[FLAG_JSON]) {
         put_json_line(ids);

@@ -125,7 +125,7 @@ static seepient_error *find_latest(const cli_call *call, char **id)
 {
     seepient_value *sessions;
     seepient_error *error;
-    if (seepient_sessions_list(call->options, 0, 1, &sessions, &error) != SEEPIENT_OK)
+    if (seepient_session_list(call->options, 0, 1, &sessions, &error) != SEEPIENT_OK)
         return error;
     if (seepient_value_first(sessions))
         *id = text_format("%s", string_at(seepient_value_first(sessions), "id"));

@@ -30,7 +30,7 @@ static seepient_error *list_grants(cli_call *call)
 {
     seepient_value *grants;
     seepient_error *error;
-    if (seepient_grants_list(call->options, &grants, &error) != SEEPIENT_OK)
+    if (seepient_grant_list(call->options, &grants, &error) != SEEPIENT_OK)
         return error;
     if (call->flags[FLAG_JSON])
         put_json_line(grants);
@@ -45,7 +45,7 @@ static seepient_error *list_grants(cli_call *call)
 static seepient_error *revoke_grant(cli_call *call)
 {
     seepient_error *error;
-    if (seepient_grants_revoke(call->options, call->operands[0], &error) == SEEPIENT_OK)
+    if (seepient_grant_revoke(call->options, call->operands[0], &error) == SEEPIENT_OK)
         puts("Revoked the grant.");
     return error;
 }

@@ -37,9 +37,9 @@ static seepient_error *show_models(cli_call *call)
     seepient_value *answer;
     seepient_error *error;
     if (current)
-        seepient_models_resolve(call->options, &answer, &error);
+        seepient_model_resolve(call->options, &answer, &error);
     else
-        seepient_models_list(call->options, call->operands[0], &answer, &error);
+        seepient_model_list(call->options, call->operands[0], &answer, &error);
     if (error)
         return error;
     if (!seepient_value_first(answer))

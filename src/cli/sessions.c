@@ -36,7 +36,7 @@ static seepient_error *list_sessions(cli_call *call)
 {
     seepient_value *sessions;
     seepient_error *error;
-    if (seepient_sessions_list(call->options, 0, INT32_MAX, &sessions, &error) != SEEPIENT_OK)
+    if (seepient_session_list(call->options, 0, INT32_MAX, &sessions, &error) != SEEPIENT_OK)
         return error;
     if (call->flags[FLAG_JSON])
         put_json_line(sessions);

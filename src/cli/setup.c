@@ -82,7 +82,7 @@ static seepient_error *try_account(cli_account *account)
                                     *account->key ? account->key : "already-stored");
     seepient_value *route;
     seepient_error *error;
-    if (seepient_models_resolve(options, &route, &error) == SEEPIENT_OK)
+    if (seepient_model_resolve(options, &route, &error) == SEEPIENT_OK)
         set(&account->model, string_at(route, "model"));
     seepient_value_free(route);
     seepient_options_free(options);
@@ -100,7 +100,7 @@ static seepient_error *save_account(const cli_account *account, const seepient_o
 {
     seepient_error *error = NULL;
     if (*account->key &&
-        seepient_credentials_put(options, account->credential, account->key, &error) != SEEPIENT_OK)
+        seepient_credential_set(options, account->credential, account->key, &error) != SEEPIENT_OK)
         return error;
     char *choice = choice_members(account);
     char *assignment = text_format("\"modelAssignments\":{\"text\":{\"standard\":{%s}}}", choice);
@@ -162,7 +162,7 @@ static seepient_error *find_stored_key(cli_account *account, const seepient_opti
         return NULL;
     seepient_value *ids;
     seepient_error *error;
-    seepient_credentials_list(options, &ids, &error);
+    seepient_credential_list(options, &ids, &error);
     bool found = false;
     FOR_EACH (id, ids)
         found |= same(seepient_value_string(id), named ? account->credential : account->name);

@@ -35,7 +35,7 @@ static void allow_and_finish(scene *s, seepient_event *approval)
 static const char *stored_grants(scene *s)
 {
     seepient_value *grants;
-    assert_int_equal(seepient_grants_list(s->options, &grants, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_grant_list(s->options, &grants, NULL), SEEPIENT_OK);
     return value_text(grants);
 }
 
@@ -168,8 +168,8 @@ SCENE(a_grant_for_the_session_lasts_until_it_is_revoked)
 
     assert_int_equal(seepient_agent_grants(agent, &grants, NULL), SEEPIENT_OK);
     const char *id = json_at(value_text(grants), "0.id");
-    assert_int_equal(seepient_agent_revoke(agent, id, NULL), SEEPIENT_OK);
-    assert_int_equal(seepient_agent_revoke(agent, id, NULL), SEEPIENT_NOT_FOUND);
+    assert_int_equal(seepient_agent_revoke_grant(agent, id, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_agent_revoke_grant(agent, id, NULL), SEEPIENT_NOT_FOUND);
     assert_int_equal(approvals_for(s, agent, "a", "a"), 1);
     seepient_agent_free(agent);
 }
@@ -185,7 +185,7 @@ SCENE(a_grant_for_the_project_is_stored_and_its_revocation_holds_at_once)
 
     s->denies = true;
     assert_false(scene_call(s, "write_file", json("{'path':'a','content':''}")));
-    assert_int_equal(seepient_grants_revoke(s->options, json_at(stored_grants(s), "0.id"), NULL),
+    assert_int_equal(seepient_grant_revoke(s->options, json_at(stored_grants(s), "0.id"), NULL),
                      SEEPIENT_OK);
     assert_int_equal(approvals_for(s, agent, "a", "a"), 2);
     seepient_agent_free(agent);
@@ -238,8 +238,8 @@ SCENE(a_damaged_policy_store_grants_nothing)
 
     s->scope = SEEPIENT_SCOPE_ONCE;
     assert_int_equal(approvals_for(s, NULL, "a", "a"), 2);
-    assert_int_equal(seepient_grants_list(s->options, NULL, NULL), SEEPIENT_STORE_FAILED);
-    assert_int_equal(seepient_grants_revoke(s->options, "all", NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_grant_list(s->options, NULL, NULL), SEEPIENT_STORE_FAILED);
+    assert_int_equal(seepient_grant_revoke(s->options, "all", NULL), SEEPIENT_OK);
     assert_string_equal(stored_grants(s), "[]");
 }
 

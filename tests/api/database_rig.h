@@ -28,7 +28,7 @@ static inline const char *sql_ends(scene *s, const char *sql, bool succeeds)
 
 static inline void store_connection(scene *s, const char *value)
 {
-    assert_int_equal(seepient_credentials_put(s->options, "tool/run/DB", value, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_credential_set(s->options, "tool/run/DB", value, NULL), SEEPIENT_OK);
 }
 
 #endif

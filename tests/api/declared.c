@@ -21,7 +21,7 @@ static void declare(scene *s, const char *type, const char *path, const char *co
 
 static void store(scene *s, const char *id, const char *value)
 {
-    assert_int_equal(seepient_credentials_put(s->options, id, value, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_credential_set(s->options, id, value, NULL), SEEPIENT_OK);
 }
 
 static void allow_all(scene *s)

@@ -97,7 +97,7 @@ TEST(a_store_whose_answer_is_lost_says_so)
     seepient_options_set_json(options, "{\"stateDir\":false}", NULL);
     seepient_options_set_store(options, store);
     pthread_create(&server, NULL, answer_without_memory, queue);
-    assert_int_equal(seepient_credentials_list(options, &ids, NULL), SEEPIENT_NO_MEMORY);
+    assert_int_equal(seepient_credential_list(options, &ids, NULL), SEEPIENT_NO_MEMORY);
     pthread_join(server, NULL);
     seepient_store_free(store);
     seepient_options_free(options);

@@ -61,7 +61,7 @@ SCENE(a_program_gets_only_its_own_environment_and_its_secrets_stay_hidden)
 {
     setenv("HOST_ONLY", "private", 1);
     setenv("PASSED_ON", "${secrets.K}", 1);
-    seepient_credentials_put(s->options, "K", "s3cret-value", NULL);
+    seepient_credential_set(s->options, "K", "s3cret-value", NULL);
     use_unruly(s, "",
                SAFE ",'env':{'A':'<${secrets.K}>','B':'${env:PASSED_ON}','API_KEY':'written-out',"
                     "'N':5,'C':'${UNSET_HERE:-else}','D':null}");

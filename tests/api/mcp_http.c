@@ -44,7 +44,7 @@ static void use_server(scene *s, server_reply first)
     sessions = calls = 0;
     first_call = first;
     server_handle(server, serve, "Bearer stored-token");
-    assert_int_equal(seepient_credentials_put(s->options, "T", "stored-token", NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_credential_set(s->options, "T", "stored-token", NULL), SEEPIENT_OK);
     scene_set(s,
               "{'tools':[],'network':{'caFile':'%s'},'mcpServers':{'h':{'url':'%s/mcp','risk':"
               "'safe','headers':{'Authorization':'Bearer ${secrets.T}'}}}}",
@@ -63,7 +63,7 @@ SCENE(the_token_comes_from_the_store_for_each_run)
     assert_string_equal(output_of(s, "h__t", "{}"),
                         "Bearer [redacted] s1 2025-06-18\n[3 bytes of image/png cannot be shown.]\n"
                         "{\"n\":12345678901234567890}");
-    seepient_credentials_put(s->options, "T", "another-token", NULL);
+    seepient_credential_set(s->options, "T", "another-token", NULL);
     assert_contains(json_at(listing(s), "0.error"), "HTTP 401 (Bearer error=\"invalid_token\")");
 }
 

@@ -4,7 +4,7 @@
 static const char *credential_ids(const scene *s)
 {
     seepient_value *ids;
-    assert_int_equal(seepient_credentials_list(s->options, &ids, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_credential_list(s->options, &ids, NULL), SEEPIENT_OK);
     return value_text(ids);
 }
 
@@ -178,8 +178,8 @@ SCENE(a_stored_form_of_a_later_version_is_refused_and_can_be_replaced)
     attend(s);
     assert_int_equal(seepient_mcp_login(s->options, "h", NULL), SEEPIENT_OK);
     const char *id = strstr(credential_ids(s), "mcp/h/");
-    seepient_credentials_put(s->options, format("%.*s", (int)strcspn(id, "\""), id),
-                             "{\"version\":2}", NULL);
+    seepient_credential_set(s->options, format("%.*s", (int)strcspn(id, "\""), id),
+                            "{\"version\":2}", NULL);
     assert_contains(listing(s), "later version");
     assert_int_equal(seepient_mcp_login(s->options, "h", NULL), SEEPIENT_OK);
     assert_contains(listing(s), "h__echo");

@@ -149,7 +149,7 @@ SCENE(null_handles_give_errors_or_empty_values)
     assert_invalid(seepient_agent_history(NULL, &value, NULL));
     assert_invalid(seepient_agent_clear(NULL, NULL));
     assert_invalid(seepient_agent_grants(NULL, &value, NULL));
-    assert_invalid(seepient_agent_revoke(NULL, "a", NULL));
+    assert_invalid(seepient_agent_revoke_grant(NULL, "a", NULL));
     assert_invalid(seepient_agent_switch_model(NULL, "{}", NULL));
     assert_invalid(seepient_agent_add_image(NULL, "image/png", "a", 1, NULL));
     assert_invalid(seepient_options_set_json(NULL, "{}", NULL));
@@ -161,8 +161,8 @@ SCENE(null_handles_give_errors_or_empty_values)
     assert_invalid(seepient_event_allow(NULL, 0));
     assert_invalid(seepient_event_stream(NULL, "a"));
     assert_invalid(seepient_value_parse(NULL, 0, &value, NULL));
-    assert_invalid(seepient_credentials_put(s->options, NULL, NULL, NULL));
-    assert_invalid(seepient_grants_revoke(s->options, NULL, NULL));
+    assert_invalid(seepient_credential_set(s->options, NULL, NULL, NULL));
+    assert_invalid(seepient_grant_revoke(s->options, NULL, NULL));
     assert_invalid(seepient_explain(s->options, NULL, NULL, &value, NULL));
     assert_invalid(seepient_store_check(NULL, NULL));
 

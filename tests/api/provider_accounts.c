@@ -27,11 +27,11 @@ TEST(a_stored_account_needs_no_options_and_an_agent_sees_its_key_mended)
     assert_int_equal(seepient_providers_update(options, changes, NULL), SEEPIENT_OK);
     assert_at(chat(agent, "Hello"), "error.code", "CREDENTIAL_REQUIRED");
 
-    assert_int_equal(seepient_credentials_put(options, "w", "old-key-12345\n", NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_credential_set(options, "w", "old-key-12345\n", NULL), SEEPIENT_OK);
     model_fails(server, 401, "Wrong key: old-key-12345");
     assert_contains(at(chat(agent, "Hello"), "error.message"), "Wrong key: [redacted]");
 
-    assert_int_equal(seepient_credentials_put(options, "w", "new-key-12345", NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_credential_set(options, "w", "new-key-12345", NULL), SEEPIENT_OK);
     model_says(server, "Hi.");
     assert_at(chat(agent, "Hello"), "text", "Hi.");
     assert_string_equal(key_sent(server, 1), "Bearer new-key-12345");
@@ -45,9 +45,9 @@ TEST(a_key_named_after_a_vendor_is_enough_and_goes_nowhere_else)
     test_server *server = server_start();
     const char *home = temp_dir();
     seepient_options *options = options_in(home);
-    assert_int_equal(seepient_credentials_put(options, "openai", "sk-stored", NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_credential_set(options, "openai", "sk-stored", NULL), SEEPIENT_OK);
     seepient_value *route;
-    assert_int_equal(seepient_models_resolve(options, &route, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_model_resolve(options, &route, NULL), SEEPIENT_OK);
     char *text = seepient_value_to_json(route);
     assert_string_equal(text, json("{'account':'openai','provider':'openai','protocol':"
                                    "'openai-responses','baseUrl':'https://api.openai.com/v1',"

@@ -208,7 +208,7 @@ SCENE(a_connectors_secret_comes_from_the_options_the_store_or_the_environment)
     setenv("API_TOKEN", "from-environment", true);
     for (int source = 0; source < 3; source++) {
         if (source == 1)
-            seepient_credentials_put(s->options, "apiToken", "from-store", NULL);
+            seepient_credential_set(s->options, "apiToken", "from-store", NULL);
         if (source == 2)
             seepient_options_set_secret(s->options, "apiToken", "from-options");
         server_replies(web, .body = "ok");
@@ -241,7 +241,7 @@ SCENE(secrets_appear_in_no_result_event_prompt_or_audit_row)
     const char *seen = "";
     for (seepient_event_type type = SEEPIENT_EVENT_TEXT; type <= SEEPIENT_EVENT_DONE; type++)
         seepient_options_on(s->options, type, collect, &seen, NULL);
-    seepient_credentials_put(s->options, "apiToken", SECRET, NULL);
+    seepient_credential_set(s->options, "apiToken", SECRET, NULL);
     seepient_options_set_api_key(s->options, "provider-key-of-this-test");
     write_text(s->workspace, "notes", SECRET " provider-key-of-this-test");
     use_connector(s, web, "post");

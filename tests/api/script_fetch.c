@@ -8,7 +8,7 @@ static test_server *own, *other;
 
 static void store_secret(scene *s)
 {
-    assert_int_equal(seepient_credentials_put(s->options, "tool/run/KEY", SECRET, NULL),
+    assert_int_equal(seepient_credential_set(s->options, "tool/run/KEY", SECRET, NULL),
                      SEEPIENT_OK);
 }
 

@@ -89,7 +89,7 @@ SCENE(sessions_are_listed_in_pages_and_deleted)
     }
     seepient_value *page;
     int64_t cursor = strtoll(json_at(sessions_of(s), "0.cursor"), NULL, 10);
-    assert_int_equal(seepient_sessions_list(s->options, cursor, 1, &page, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_session_list(s->options, cursor, 1, &page, NULL), SEEPIENT_OK);
     const char *text = value_text(page);
     assert_string_equal(json_at(text, "0.id"), "é 1");
     assert_null(json_at(text, "1"));
@@ -192,7 +192,7 @@ SCENE(another_principals_session_cannot_be_opened)
 SCENE(secrets_do_not_reach_the_store)
 {
     const char *key = "sk-stored-0123456789";
-    assert_int_equal(seepient_credentials_put(s->options, "main", key, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_credential_set(s->options, "main", key, NULL), SEEPIENT_OK);
     scene_set(s,
               "{'baseUrl':null,'providerAccount':'a','providers':{'a':{'baseUrl':'%s',"
               "'provider':'openai-compatible','credential':{'kind':'seepient','id':'main'}}}}",

@@ -58,7 +58,7 @@ static void finish(host *self, seepient_options *options)
 static const char *removal(const seepient_options *options)
 {
     seepient_error *error;
-    seepient_status status = seepient_credentials_remove(options, "key", &error);
+    seepient_status status = seepient_credential_remove(options, "key", &error);
     const char *said = format("%s %s", seepient_status_name(status), seepient_error_message(error));
     seepient_error_free(error);
     return said;
@@ -69,8 +69,8 @@ TEST(a_call_is_a_request_and_the_store_says_when_it_is_closed)
     host self = {{"{}", json("{'ids':['key']}")}};
     seepient_options *options = serve_store(&self, SEEPIENT_STORE_CREDENTIALS);
     seepient_value *ids;
-    assert_int_equal(seepient_credentials_put(options, "key", "sésame", NULL), SEEPIENT_OK);
-    assert_int_equal(seepient_credentials_list(options, &ids, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_credential_set(options, "key", "sésame", NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_credential_list(options, &ids, NULL), SEEPIENT_OK);
     finish(&self, options);
     assert_string_equal(value_text(ids), json("['key']"));
     assert_string_equal(json_at(self.requests[0], "store"), "credentials");

@@ -56,7 +56,7 @@ static inline const char *finish_run(scene *s, const char *id)
 static inline const char *approvals_of(scene *s)
 {
     seepient_value *approvals;
-    assert_int_equal(seepient_approvals_list(s->options, 0, 100, &approvals, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_approval_list(s->options, 0, 100, &approvals, NULL), SEEPIENT_OK);
     return value_text(approvals);
 }
 
@@ -86,7 +86,7 @@ static inline void declare_webhook(scene *s, test_server *web, const char *more)
               "'async':true%s},'secretsRequired':['WEBHOOK_SECRET']}]}",
               server_url(web), json(more, ""));
     assert_int_equal(
-        seepient_credentials_put(s->options, "tool/t/WEBHOOK_SECRET", "signing-secret", NULL),
+        seepient_credential_set(s->options, "tool/t/WEBHOOK_SECRET", "signing-secret", NULL),
         SEEPIENT_OK);
     server_replies(web, .status = 202);
 }

@@ -173,7 +173,7 @@ SCENE(three_stores_of_the_hosts_own_are_enough)
 
     setenv("TAVILY_API_KEY", "the-process's-key", true);
     assert_false(scene_call(s, "web_search", json("{'query':'invoice'}")));
-    assert_int_equal(seepient_credentials_put(s->options, "tavilyApiKey", "lost", NULL),
+    assert_int_equal(seepient_credential_set(s->options, "tavilyApiKey", "lost", NULL),
                      SEEPIENT_TENANCY_STORE_INCOMPLETE);
     seepient_options_set_secret(s->options, "tavilyApiKey", "the-tenant's-key");
     assert_true(scene_call(s, "web_search", json("{'query':'invoice'}")));
@@ -333,7 +333,7 @@ TENANT(a_hundred_tenants_on_one_runtime_get_nothing_of_each_others)
     for (int i = 0; i < TENANTS; i++) {
         tenants[i] = seepient_options_copy(s->options);
         seepient_options_set_principal(tenants[i], format("t%d", i));
-        assert_int_equal(seepient_credentials_put(tenants[i], "key", format("key-of-t%d", i), NULL),
+        assert_int_equal(seepient_credential_set(tenants[i], "key", format("key-of-t%d", i), NULL),
                          0);
     }
     run_tenants(s, tenants, asked);
@@ -342,7 +342,7 @@ TENANT(a_hundred_tenants_on_one_runtime_get_nothing_of_each_others)
 
     for (int i = 0; i < TENANTS; i++) {
         assert_int_equal(asked[i], 1 + i % 2);
-        assert_int_equal(seepient_grants_list(tenants[i], &value, NULL), SEEPIENT_OK);
+        assert_int_equal(seepient_grant_list(tenants[i], &value, NULL), SEEPIENT_OK);
         assert_int_equal(seepient_value_first(value) == NULL, i % 2);
         seepient_value_free(value);
         assert_int_equal(seepient_audit_verify(tenants[i], NULL, NULL, NULL), SEEPIENT_OK);

@@ -191,7 +191,7 @@ bool errand_open(errand *self)
     seepient_options_on(options, SEEPIENT_EVENT_TOOL_RESULT, on_result, self, NULL);
     if (!seen->has_secret)
         seen->has_secret = succeeded(
-            self, seepient_credentials_put(options, "tool/post/KEY", SECRET, &trial_error));
+            self, seepient_credential_set(options, "tool/post/KEY", SECRET, &trial_error));
     return seen->has_secret &&
            succeeded(self, seepient_create(options, &self->agent, &trial_error));
 }

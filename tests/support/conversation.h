@@ -21,7 +21,7 @@ static inline const char *export_of(seepient_agent *agent)
 static inline const char *sessions_of(scene *s)
 {
     seepient_value *sessions;
-    assert_int_equal(seepient_sessions_list(s->options, 0, 100, &sessions, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_session_list(s->options, 0, 100, &sessions, NULL), SEEPIENT_OK);
     return value_text(sessions);
 }
 

@@ -41,7 +41,7 @@ static bool live(seepient_options *options, script *play)
                  !seepient_agent_chat(play->agent, "Work.", NULL, NULL) &&
                  !seepient_session_resume(options, "one", &again, NULL) &&
                  !seepient_agent_fork(again, NULL, &fork, NULL) &&
-                 !seepient_sessions_list(options, 0, 1, &sessions, NULL);
+                 !seepient_session_list(options, 0, 1, &sessions, NULL);
     seepient_value_free(sessions);
     seepient_agent_free(fork);
     seepient_agent_free(again);

@@ -93,7 +93,7 @@ static void measure_oldest(seepient_options *options)
 {
     seepient_value *oldest;
     double start = cpu_milliseconds();
-    assert_int_equal(seepient_approvals_list(options, 3, 1, &oldest, NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_approval_list(options, 3, 1, &oldest, NULL), SEEPIENT_OK);
     assert_int_equal(seepient_approval_allow(options, member(oldest, "actionDigest"), NULL, NULL),
                      0);
     double allowed = cpu_milliseconds();
@@ -143,7 +143,7 @@ static bool live(seepient_options *options, seepient_value **listed, char **snap
 {
     seepient_value *taken = NULL;
     bool whole = seepient_ask("Pay.", options, NULL, NULL) == SEEPIENT_SUSPENDED &&
-                 !seepient_approvals_list(options, 0, 1, listed, NULL) &&
+                 !seepient_approval_list(options, 0, 1, listed, NULL) &&
                  !seepient_snapshot_take(options, member(*listed, "sessionId"), &taken, NULL) &&
                  (*snapshot = seepient_value_to_json(taken)) &&
                  !seepient_approval_allow(options, member(*listed, "actionDigest"), NULL, NULL) &&

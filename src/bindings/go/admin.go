@@ -122,13 +122,13 @@ type Grant struct {
 // Grants are the workspace's stored ones.
 func (c *Client) Grants(ctx context.Context) ([]Grant, error) {
 	return query[[]Grant](ctx, c, func(o cOptions, v valueOut, e errorOut) status {
-		return C.seepient_grants_list(o, v, e)
+		return C.seepient_grant_list(o, v, e)
 	})
 }
 
 // RevokeGrant removes one of them, or all for the id "all".
 func (c *Client) RevokeGrant(ctx context.Context, id string) error {
-	return exec(ctx, c, func(o cOptions, e errorOut) status { return C.seepient_grants_revoke(o, cString(id), e) })
+	return exec(ctx, c, func(o cOptions, e errorOut) status { return C.seepient_grant_revoke(o, cString(id), e) })
 }
 
 // Undone is the run that was taken back, and the files that were restored.
@@ -163,19 +163,19 @@ func (c *Client) Doctor(ctx context.Context) (Diagnosis, error) {
 // PutCredential stores an API key or a secret. No call reads it back.
 func (c *Client) PutCredential(ctx context.Context, id, value string) error {
 	return exec(ctx, c, func(o cOptions, e errorOut) status {
-		return C.seepient_credentials_put(o, cString(id), cString(value), e)
+		return C.seepient_credential_set(o, cString(id), cString(value), e)
 	})
 }
 
 // RemoveCredential removes one.
 func (c *Client) RemoveCredential(ctx context.Context, id string) error {
-	return exec(ctx, c, func(o cOptions, e errorOut) status { return C.seepient_credentials_remove(o, cString(id), e) })
+	return exec(ctx, c, func(o cOptions, e errorOut) status { return C.seepient_credential_remove(o, cString(id), e) })
 }
 
 // Credentials gives their ids.
 func (c *Client) Credentials(ctx context.Context) ([]string, error) {
 	return query[[]string](ctx, c, func(o cOptions, v valueOut, e errorOut) status {
-		return C.seepient_credentials_list(o, v, e)
+		return C.seepient_credential_list(o, v, e)
 	})
 }
 
@@ -201,7 +201,7 @@ type Model struct {
 // Models gives the catalogue: all, or one provider's unless that is empty.
 func (c *Client) Models(ctx context.Context, provider string) ([]Model, error) {
 	return query[[]Model](ctx, c, func(o cOptions, v valueOut, e errorOut) status {
-		return C.seepient_models_list(o, optional(provider), v, e)
+		return C.seepient_model_list(o, optional(provider), v, e)
 	})
 }
 
@@ -217,7 +217,7 @@ type Route struct {
 // ResolveModel says which model a run would use, without calling it.
 func (c *Client) ResolveModel(ctx context.Context) (Route, error) {
 	return query[Route](ctx, c, func(o cOptions, v valueOut, e errorOut) status {
-		return C.seepient_models_resolve(o, v, e)
+		return C.seepient_model_resolve(o, v, e)
 	})
 }
 

@@ -227,7 +227,7 @@ func (a *Agent) Grants() ([]Grant, error) {
 
 // RevokeGrant takes one of them away, or all for the id "all".
 func (a *Agent) RevokeGrant(id string) error {
-	return a.do(func(agent cAgent, e errorOut) status { return C.seepient_agent_revoke(agent, cString(id), e) })
+	return a.do(func(agent cAgent, e errorOut) status { return C.seepient_agent_revoke_grant(agent, cString(id), e) })
 }
 
 func (a *Agent) use(function func(cAgent) error) error {

@@ -25,7 +25,7 @@ type Session struct {
 func (c *Client) Sessions(ctx context.Context) iter.Seq2[Session, error] {
 	return pages(ctx, c, func(s Session) int64 { return s.Cursor },
 		func(o cOptions, after C.int64_t, v valueOut, e errorOut) status {
-			return C.seepient_sessions_list(o, after, pageSize, v, e)
+			return C.seepient_session_list(o, after, pageSize, v, e)
 		})
 }
 
@@ -68,7 +68,7 @@ type PendingApproval struct {
 func (c *Client) Approvals(ctx context.Context) iter.Seq2[PendingApproval, error] {
 	return pages(ctx, c, func(a PendingApproval) int64 { return a.Cursor },
 		func(o cOptions, after C.int64_t, v valueOut, e errorOut) status {
-			return C.seepient_approvals_list(o, after, pageSize, v, e)
+			return C.seepient_approval_list(o, after, pageSize, v, e)
 		})
 }
 

@@ -71,11 +71,11 @@ class Admin:
         return self._report(lib.explain, tool, _optional(draft))
 
     def grants(self) -> list[Report]:
-        return self._list(lib.grants_list)
+        return self._list(lib.grant_list)
 
     def revoke_grant(self, id: str) -> None:
         """Revokes one of the workspace's grants, or "all"."""
-        self._do(lib.grants_revoke, id)
+        self._do(lib.grant_revoke, id)
 
     def undo(self, run_id: str | None = None) -> Report:
         """Restores the files that a run changed, by default the workspace's latest."""
@@ -89,14 +89,14 @@ class Admin:
 
     def sessions(self) -> Iterator[Report]:
         """The latest to change comes first."""
-        return self._pages(lib.sessions_list, "cursor", 0)
+        return self._pages(lib.session_list, "cursor", 0)
 
     def delete_session(self, id: str) -> None:
         self._do(lib.session_delete, id)
 
     def approvals(self) -> Iterator[Report]:
         """Those that suspended runs wait for."""
-        return self._pages(lib.approvals_list, "cursor", 0)
+        return self._pages(lib.approval_list, "cursor", 0)
 
     def allow(self, action_digest: str) -> Report:
         """Stores the answer, and reports the `sessionId` to resume."""
@@ -121,24 +121,24 @@ class Admin:
 
     def credentials(self) -> list[str]:
         """Their ids. Nothing reads a value back."""
-        return self._list(lib.credentials_list)
+        return self._list(lib.credential_list)
 
     def put_credential(self, id: str, value: str) -> None:
-        self._do(lib.credentials_put, id, value)
+        self._do(lib.credential_set, id, value)
 
     def remove_credential(self, id: str) -> None:
-        self._do(lib.credentials_remove, id)
+        self._do(lib.credential_remove, id)
 
     def update_providers(self, changes: Mapping[str, Any]) -> None:
         """Merges `providers` and `modelAssignments` into those of the state directory."""
         self._do(lib.providers_update, _json.dumps(changes))
 
     def models(self, provider: str | None = None) -> list[Report]:
-        return self._list(lib.models_list, provider)
+        return self._list(lib.model_list, provider)
 
     def resolve_model(self) -> Report:
         """Which model a run would use."""
-        return self._report(lib.models_resolve)
+        return self._report(lib.model_resolve)
 
     def flush_telemetry(self, timeout: float = 2.0) -> None:
         """Sends the spans that wait, as a process should before it exits."""

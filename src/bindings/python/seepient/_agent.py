@@ -188,7 +188,7 @@ class Agent(Generic[T]):
         return list(fetch(lib.agent_grants, self._ready()))
 
     def revoke(self, grant_id: str) -> None:
-        call(lib.agent_revoke, self._ready(), grant_id)
+        call(lib.agent_revoke_grant, self._ready(), grant_id)
 
     def close(self) -> None:
         """Aborts the turn in progress, and lets go of the conversation and of MCP servers."""

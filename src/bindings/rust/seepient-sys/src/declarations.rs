@@ -27,12 +27,12 @@ unsafe extern "C" {
         report: *mut *mut seepient_value,
         error: *mut *mut seepient_error,
     ) -> seepient_status;
-    pub fn seepient_grants_list(
+    pub fn seepient_grant_list(
         options: *const seepient_options,
         grants: *mut *mut seepient_value,
         error: *mut *mut seepient_error,
     ) -> seepient_status;
-    pub fn seepient_grants_revoke(
+    pub fn seepient_grant_revoke(
         options: *const seepient_options,
         id: *const c_char,
         error: *mut *mut seepient_error,
@@ -42,7 +42,7 @@ unsafe extern "C" {
         grants: *mut *mut seepient_value,
         error: *mut *mut seepient_error,
     ) -> seepient_status;
-    pub fn seepient_agent_revoke(
+    pub fn seepient_agent_revoke_grant(
         agent: *mut seepient_agent,
         id: *const c_char,
         error: *mut *mut seepient_error,
@@ -63,18 +63,18 @@ unsafe extern "C" {
         report: *mut *mut seepient_value,
         error: *mut *mut seepient_error,
     ) -> seepient_status;
-    pub fn seepient_credentials_put(
+    pub fn seepient_credential_set(
         options: *const seepient_options,
         id: *const c_char,
         value: *const c_char,
         error: *mut *mut seepient_error,
     ) -> seepient_status;
-    pub fn seepient_credentials_remove(
+    pub fn seepient_credential_remove(
         options: *const seepient_options,
         id: *const c_char,
         error: *mut *mut seepient_error,
     ) -> seepient_status;
-    pub fn seepient_credentials_list(
+    pub fn seepient_credential_list(
         options: *const seepient_options,
         ids: *mut *mut seepient_value,
         error: *mut *mut seepient_error,
@@ -84,13 +84,13 @@ unsafe extern "C" {
         json: *const c_char,
         error: *mut *mut seepient_error,
     ) -> seepient_status;
-    pub fn seepient_models_list(
+    pub fn seepient_model_list(
         options: *const seepient_options,
         provider: *const c_char,
         models: *mut *mut seepient_value,
         error: *mut *mut seepient_error,
     ) -> seepient_status;
-    pub fn seepient_models_resolve(
+    pub fn seepient_model_resolve(
         options: *const seepient_options,
         route: *mut *mut seepient_value,
         error: *mut *mut seepient_error,
@@ -298,6 +298,33 @@ unsafe extern "C" {
     pub fn seepient_event_stream(
         request: *mut seepient_event,
         text: *const c_char,
+    ) -> seepient_status;
+}
+
+// mcp.h
+
+unsafe extern "C" {
+    pub fn seepient_mcp_list(
+        options: *const seepient_options,
+        servers: *mut *mut seepient_value,
+        error: *mut *mut seepient_error,
+    ) -> seepient_status;
+    pub fn seepient_mcp_call(
+        options: *const seepient_options,
+        tool: *const c_char,
+        input: *const c_char,
+        report: *mut *mut seepient_value,
+        error: *mut *mut seepient_error,
+    ) -> seepient_status;
+    pub fn seepient_mcp_login(
+        options: *const seepient_options,
+        server: *const c_char,
+        error: *mut *mut seepient_error,
+    ) -> seepient_status;
+    pub fn seepient_mcp_logout(
+        options: *const seepient_options,
+        server: *const c_char,
+        error: *mut *mut seepient_error,
     ) -> seepient_status;
 }
 
@@ -557,7 +584,7 @@ unsafe extern "C" {
         agent: *mut *mut seepient_agent,
         error: *mut *mut seepient_error,
     ) -> seepient_status;
-    pub fn seepient_sessions_list(
+    pub fn seepient_session_list(
         options: *const seepient_options,
         after: i64,
         limit: i64,
@@ -890,7 +917,7 @@ unsafe extern "C" {
         agent: *mut seepient_agent,
         error: *mut *mut seepient_error,
     ) -> seepient_status;
-    pub fn seepient_approvals_list(
+    pub fn seepient_approval_list(
         options: *const seepient_options,
         after: i64,
         limit: i64,
@@ -1010,28 +1037,6 @@ unsafe extern "C" {
         document: *const c_char,
         settings: *const c_char,
         report: *mut *mut seepient_value,
-        error: *mut *mut seepient_error,
-    ) -> seepient_status;
-    pub fn seepient_mcp_list(
-        options: *const seepient_options,
-        servers: *mut *mut seepient_value,
-        error: *mut *mut seepient_error,
-    ) -> seepient_status;
-    pub fn seepient_mcp_call(
-        options: *const seepient_options,
-        tool: *const c_char,
-        input: *const c_char,
-        report: *mut *mut seepient_value,
-        error: *mut *mut seepient_error,
-    ) -> seepient_status;
-    pub fn seepient_mcp_login(
-        options: *const seepient_options,
-        server: *const c_char,
-        error: *mut *mut seepient_error,
-    ) -> seepient_status;
-    pub fn seepient_mcp_logout(
-        options: *const seepient_options,
-        server: *const c_char,
         error: *mut *mut seepient_error,
     ) -> seepient_status;
 }

@@ -142,11 +142,11 @@ macro_rules! calls {
 impl Admin<'_> {
     calls! {
         /// The sessions, the latest to change first.
-        pub fn sessions(after: i64, limit: i64) -> Vec<Session> = seepient_sessions_list;
+        pub fn sessions(after: i64, limit: i64) -> Vec<Session> = seepient_session_list;
         /// Deletes a session.
         pub fn delete_session(id: &str) = seepient_session_delete;
         /// The approvals of up to `limit` suspended runs, the latest to change first.
-        pub fn approvals(after: i64, limit: i64) -> Vec<StoredApproval> = seepient_approvals_list;
+        pub fn approvals(after: i64, limit: i64) -> Vec<StoredApproval> = seepient_approval_list;
         /// Allows an action once, for when its run is resumed. Reports `{sessionId, runId}`.
         pub fn allow(action_digest: &str) -> Value = seepient_approval_allow;
         /// Denies it, with a message for the model. Reports the same.
@@ -184,9 +184,9 @@ impl Admin<'_> {
         /// decidedBy, reason, message, effects}`.
         pub fn explain(tool: Option<&str>, draft: Option<&Value>) -> Value = seepient_explain;
         /// The workspace's stored grants, each with an `id`.
-        pub fn grants() -> Vec<Value> = seepient_grants_list;
+        pub fn grants() -> Vec<Value> = seepient_grant_list;
         /// Takes one back, or `"all"`.
-        pub fn revoke_grant(id: &str) = seepient_grants_revoke;
+        pub fn revoke_grant(id: &str) = seepient_grant_revoke;
         /// Restores the files that a run changed, or the latest run. Reports `{runId, files}`.
         pub fn undo(run_id: Option<&str>) -> Value = seepient_undo;
         /// What this machine offers, and how to get the rest: `{sandbox, checks}`.
@@ -227,17 +227,17 @@ impl Admin<'_> {
 impl Admin<'_> {
     calls! {
         /// Stores an API key or a tool's secret.
-        pub fn put_credential(id: &str, value: &str) = seepient_credentials_put;
+        pub fn put_credential(id: &str, value: &str) = seepient_credential_set;
         /// Removes one.
-        pub fn remove_credential(id: &str) = seepient_credentials_remove;
+        pub fn remove_credential(id: &str) = seepient_credential_remove;
         /// Their ids. No call reads a value back.
-        pub fn credentials() -> Vec<String> = seepient_credentials_list;
+        pub fn credentials() -> Vec<String> = seepient_credential_list;
         /// Merges `{providers?, modelAssignments?}` into the stored ones. Null removes an account.
         pub fn update_providers(changes: &Value) = seepient_providers_update;
         /// The catalogue, or one provider's part of it.
-        pub fn models(provider: Option<&str>) -> Vec<Value> = seepient_models_list;
+        pub fn models(provider: Option<&str>) -> Vec<Value> = seepient_model_list;
         /// Which model a run would use: `{account, provider, protocol, baseUrl, model}`.
-        pub fn resolve_model() -> Value = seepient_models_resolve;
+        pub fn resolve_model() -> Value = seepient_model_resolve;
     }
 }
 

@@ -290,7 +290,9 @@ impl Agent {
     pub fn revoke(&self, id: &str) -> Result<()> {
         let id = ffi::text("id", id)?;
         // SAFETY: the agent and the string are live.
-        unsafe { ffi::check(|error| sys::seepient_agent_revoke(self.get(), id.as_ptr(), error)) }
+        unsafe {
+            ffi::check(|error| sys::seepient_agent_revoke_grant(self.get(), id.as_ptr(), error))
+        }
     }
 }
 
