@@ -79,7 +79,8 @@ static int compare_tools(const void *a, const void *b)
     return compare_to_name((*(const sp_tool *const *)a)->spec.name, b);
 }
 
-static sp_error *index_tools(const composer *list, sp_caller caller, sp_registry *registry)
+/* Gives the registry these tools, unless that fails. The rest of it stays. */
+static sp_error *index_tools(const composer *list, sp_registry *registry)
 {
     sp_tool_spec *specs = sp_arena_alloc(list->arena, list->count, sizeof *specs);
     const sp_tool **by_name = sp_arena_alloc(list->arena, list->count, sizeof(const sp_tool *));
@@ -87,7 +88,7 @@ static sp_error *index_tools(const composer *list, sp_caller caller, sp_registry
         return sp_error_no_memory();
     size_t offered = 0;
     for (size_t i = 0; i < list->count; i++) {
-        if (!sp_permissions_refuse(&list->tools[i].facts.permissions, &caller))
+        if (!sp_permissions_refuse(&list->tools[i].facts.permissions, &registry->caller))
             specs[offered++] = list->tools[i].spec;
         by_name[i] = &list->tools[i];
     }
@@ -97,15 +98,18 @@ static sp_error *index_tools(const composer *list, sp_caller caller, sp_registry
             return sp_error_new(SEEPIENT_INVALID_OPTION,
                                 "tools has two named \"%s\". Rename one, or leave one out.",
                                 by_name[i]->spec.name);
-    *registry =
-        (sp_registry){list->tools, list->count, by_name, specs, offered, caller, list->stored};
-    return sp_declared_check_slugs(list->arena, list->tools, list->count);
+    sp_error *error = sp_declared_check_slugs(list->arena, list->tools, list->count);
+    if (!error)
+        *registry =
+            (sp_registry){list->tools, list->count,      by_name,          specs,
+                          offered,     registry->caller, registry->stored, registry->takes_mcp};
+    return error;
 }
 
 sp_error *sp_registry_compose(sp_arena *arena, const sp_json *const *entries, size_t count,
                               const sp_surroundings *around, sp_registry *registry)
 {
-    *registry = (sp_registry){0};
+    *registry = (sp_registry){.caller = around->caller, .takes_mcp = around->has_mcp_servers};
     bool has_names = !entries;
     for (size_t i = 0; entries && i < count; i++)
         has_names |= sp_json_string(entries[i]) != NULL;
@@ -127,9 +131,9 @@ sp_error *sp_registry_compose(sp_arena *arena, const sp_json *const *entries, si
         sp_error_free(error);
         return sp_error_no_memory();
     }
+    registry->stored = list.stored;
     if (!error)
-        error = index_tools(&list, around->caller, registry);
-    registry->takes_mcp = around->has_mcp_servers;
+        error = index_tools(&list, registry);
     return error ? error : sp_delegates_check(registry);
 }
 
@@ -157,65 +161,65 @@ static sp_error *not_offered(const sp_registry *registry, const char *name)
     return error;
 }
 
-sp_error *sp_registry_remove(sp_arena *arena, sp_registry *registry, const sp_tool *tool)
+/* Keeps those of its tools that are wanted, and adds `count` more. */
+static sp_error *rebuild(sp_arena *arena, sp_registry *registry,
+                         bool (*is_wanted)(const sp_tool *tool, const void *context),
+                         const void *context, const sp_tool *more, size_t count)
 {
-    composer list = {arena, .tools = sp_arena_alloc(arena, registry->count, sizeof(sp_tool))};
+    composer list = {arena, .tools = sp_arena_alloc(arena, registry->count + count, sizeof *more)};
     if (!list.tools)
         return sp_error_no_memory();
     for (size_t i = 0; i < registry->count; i++)
-        if (&registry->tools[i] != tool)
-            list.tools[list.count++] = registry->tools[i];
-    return index_tools(&list, registry->caller, registry);
-}
-
-static sp_error *replace(sp_arena *arena, sp_registry *registry, bool (*goes)(const sp_tool *tool),
-                         const sp_tool *tools, size_t count)
-{
-    composer list = {arena,
-                     .tools = sp_arena_alloc(arena, registry->count + count, sizeof(sp_tool))};
-    if (!list.tools)
-        return sp_error_no_memory();
-    for (size_t i = 0; i < registry->count; i++)
-        if (!goes(&registry->tools[i]))
+        if (is_wanted(&registry->tools[i], context))
             list.tools[list.count++] = registry->tools[i];
     for (size_t i = 0; i < count; i++)
-        list.tools[list.count++] = tools[i];
-    return index_tools(&list, registry->caller, registry);
+        list.tools[list.count++] = more[i];
+    return index_tools(&list, registry);
 }
 
-static bool is_stored(const sp_tool *tool)
+static bool is_other(const sp_tool *tool, const void *removed)
 {
-    return tool->is_stored;
+    return tool != removed;
+}
+
+sp_error *sp_registry_remove(sp_arena *arena, sp_registry *registry, const sp_tool *tool)
+{
+    return rebuild(arena, registry, is_other, tool, NULL, 0);
+}
+
+static bool is_not_stored(const sp_tool *tool, const void *context)
+{
+    (void)context;
+    return !tool->is_stored;
 }
 
 sp_error *sp_registry_set_stored(sp_arena *arena, sp_registry *registry, const sp_tool *tools,
                                  size_t count)
 {
-    return replace(arena, registry, is_stored, tools, count);
+    return rebuild(arena, registry, is_not_stored, NULL, tools, count);
 }
 
-static bool is_mcp(const sp_tool *tool)
+static bool is_not_mcp(const sp_tool *tool, const void *context)
 {
-    return tool->facts.rung == SP_RUNG_MCP;
+    (void)context;
+    return tool->facts.rung != SP_RUNG_MCP;
 }
 
 sp_error *sp_registry_set_mcp(sp_arena *arena, sp_registry *registry, const sp_tool *tools,
                               size_t count)
 {
-    return replace(arena, registry, is_mcp, tools, count);
+    return rebuild(arena, registry, is_not_mcp, NULL, tools, count);
 }
 
 sp_error *sp_registry_select(sp_arena *arena, const sp_registry *all,
                              bool (*is_wanted)(const sp_tool *tool, const void *context),
                              const void *context, sp_registry *selected)
 {
-    composer list = {arena, .tools = sp_arena_alloc(arena, all->count, sizeof(sp_tool))};
-    if (!list.tools)
-        return sp_error_no_memory();
-    for (size_t i = 0; i < all->count; i++)
-        if (is_wanted(&all->tools[i], context))
-            list.tools[list.count++] = all->tools[i];
-    return index_tools(&list, all->caller, selected);
+    sp_registry some = *all;
+    sp_error *error = rebuild(arena, &some, is_wanted, context, NULL, 0);
+    if (!error)
+        *selected = some;
+    return error;
 }
 
 sp_error *sp_registry_check_names(const sp_registry *registry, sp_strings names)

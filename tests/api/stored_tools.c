@@ -228,6 +228,17 @@ SCENE(a_misspelt_name_among_stored_tools_ends_the_next_turn)
     seepient_agent_free(agent);
 }
 
+SCENE(a_delegate_can_name_an_mcp_tool_beside_stored_ones)
+{
+    TOOL(create, s, weather("a_1", ""));
+    scene_set(s,
+              "{'mcpServers':{'u':{'url':'%s'}},'tools':['a-*',"
+              "{'agent':{'name':'b','description':'B','tools':['a_1','u__x']}}]}",
+              server_dead_url());
+    model_says(s->model, "Done.");
+    assert_int_equal(scene_ask(s), SEEPIENT_OK);
+}
+
 SCENE(an_agent_sees_changes_at_its_next_turn)
 {
     TOOL(create, s, weather("a_1", ""));
@@ -352,6 +363,7 @@ int main(void)
         cmocka_unit_test(a_stored_tool_gets_no_secret_by_its_bare_name),
         cmocka_unit_test(a_stored_tools_permissions_hold),
         cmocka_unit_test(a_misspelt_name_among_stored_tools_ends_the_next_turn),
+        cmocka_unit_test(a_delegate_can_name_an_mcp_tool_beside_stored_ones),
         cmocka_unit_test(an_agent_sees_changes_at_its_next_turn),
         cmocka_unit_test(a_name_that_is_no_tool_fails_the_run_before_the_model_is_asked),
         cmocka_unit_test(a_tool_of_a_later_format_is_refused_and_spoils_no_other),
