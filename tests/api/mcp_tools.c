@@ -26,6 +26,8 @@ SCENE(a_bad_entry_is_refused_by_name)
     assert_contains(refusal_of(s, "{'a':{'url':'http://localhost','headers':{'A':'1\\n2'}}}"),
                     "line break");
     assert_contains(refusal_of(s, "{'a b':{'command':'x'},'a__b':{'command':'x'}}"), "Rename one");
+    assert_contains(refusal_of(s, "{'a':{'command':'x','sandbox':{'readPaths':['~/a','~']}}}"),
+                    "readPaths[1] can start with ~/");
     assert_contains(refusal_of(s, "{'command':'x'}"), "a member for each server");
     assert_contains(refusal_of(s, "'{\\n/* a\\n */ oops'"), "line 3");
 }

@@ -122,6 +122,13 @@ static sp_error *check_transport(const entry *read, const char *path)
         return INVALID("%s has keys of the other transport: `headers` goes with `url`, and `args` "
                        "and `sandbox` go with `command`.",
                        path);
+    for (size_t i = 0; i < settings->sandbox.read_paths.count; i++) {
+        const char *shown = settings->sandbox.read_paths.items[i];
+        if (shown[0] == '~' && shown[1] != '/')
+            return INVALID("%s.sandbox.readPaths[%zu] can start with ~/, but not with ~ alone or "
+                           "~NAME. Write the path out.",
+                           path, i);
+    }
     return NULL;
 }
 
