@@ -143,7 +143,7 @@ static sp_condition *read_terms(reader *in, bool is_any)
     return NULL;
 }
 
-static bool read_index_or_slice(reader *in, sp_selector *selector)
+static bool read_index_or_slice(reader *in, sp_jsonpath_selector *selector)
 {
     selector->kind = SP_SELECT_INDEX;
     selector->has_start = take_integer(in, &selector->start);
@@ -157,7 +157,7 @@ static bool read_index_or_slice(reader *in, sp_selector *selector)
     return true;
 }
 
-static bool read_selector(reader *in, sp_selector *selector)
+static bool read_selector(reader *in, sp_jsonpath_selector *selector)
 {
     if (*in->at == '"' || *in->at == '\'') {
         selector->name = sp_json_string(sp_literal_read(in->arena, &in->at));
@@ -175,7 +175,7 @@ static bool read_selector(reader *in, sp_selector *selector)
 
 static bool read_bracketed(reader *in, sp_segment *segment)
 {
-    sp_selector **last = &segment->selectors;
+    sp_jsonpath_selector **last = &segment->selectors;
     sp_skip_blanks(&in->at);
     do {
         if (!(*last = sp_arena_alloc(in->arena, 1, sizeof **last)) || !read_selector(in, *last))
@@ -193,7 +193,8 @@ static bool read_segment(reader *in, sp_segment *segment)
         return read_bracketed(in, segment);
     in->at += !segment->descends;
     sp_text name = {in->at, name_length(in->at)};
-    sp_selector *selector = segment->selectors = sp_arena_alloc(in->arena, 1, sizeof *selector);
+    sp_jsonpath_selector *selector = segment->selectors =
+        sp_arena_alloc(in->arena, 1, sizeof *selector);
     if (!selector)
         return false;
     selector->kind = name.length ? SP_SELECT_NAME : SP_SELECT_ALL;
@@ -205,7 +206,7 @@ static bool read_segment(reader *in, sp_segment *segment)
 
 static bool selects_one(const sp_segment *segment)
 {
-    const sp_selector *only = segment->selectors;
+    const sp_jsonpath_selector *only = segment->selectors;
     return !segment->descends && !only->next &&
            (only->kind == SP_SELECT_NAME || only->kind == SP_SELECT_INDEX);
 }

@@ -21,18 +21,18 @@ typedef struct sp_condition {
     unsigned passes;
 } sp_condition;
 
-typedef struct sp_selector {
+typedef struct sp_jsonpath_selector {
     enum { SP_SELECT_NAME, SP_SELECT_ALL, SP_SELECT_INDEX, SP_SELECT_SLICE, SP_SELECT_FILTER } kind;
     const char *name;
     int64_t start, end, step; /* an index is its `start` */
     bool has_start, has_end;
     const sp_condition *filter;
-    struct sp_selector *next;
-} sp_selector;
+    struct sp_jsonpath_selector *next;
+} sp_jsonpath_selector;
 
 typedef struct sp_segment {
     bool descends;
-    sp_selector *selectors;
+    sp_jsonpath_selector *selectors;
     struct sp_segment *next;
 } sp_segment;
 

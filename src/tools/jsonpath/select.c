@@ -87,8 +87,8 @@ static int64_t place_in(int64_t index, int64_t count, int64_t least, int64_t mos
     return SP_MAX(least, SP_MIN(index < 0 ? index + count : index, most));
 }
 
-static bool select_slice(const walk *self, const sp_selector *slice, const sp_segment *rest,
-                         const sp_json *array)
+static bool select_slice(const walk *self, const sp_jsonpath_selector *slice,
+                         const sp_segment *rest, const sp_json *array)
 {
     size_t length = sp_json_count(array);
     const sp_json **items = calloc(length + 1, sizeof(const sp_json *));
@@ -113,8 +113,8 @@ static bool select_slice(const walk *self, const sp_selector *slice, const sp_se
     return goes_on;
 }
 
-static bool select_children(const walk *self, const sp_selector *selector, const sp_segment *rest,
-                            const sp_json *parent)
+static bool select_children(const walk *self, const sp_jsonpath_selector *selector,
+                            const sp_segment *rest, const sp_json *parent)
 {
     bool is_array = sp_json_type(parent) == SEEPIENT_TYPE_ARRAY;
     bool by_name = selector->kind == SP_SELECT_NAME;
@@ -152,7 +152,8 @@ static bool follow(const walk *self, const sp_segment *segment, const sp_json *v
         return self->visit(self->context, value);
     if (!sp_json_first(value))
         return true;
-    for (const sp_selector *selector = segment->selectors; selector; selector = selector->next)
+    for (const sp_jsonpath_selector *selector = segment->selectors; selector;
+         selector = selector->next)
         if (!spend(self->search, 1) || !select_children(self, selector, segment->next, value))
             return false;
     if (segment->descends)

@@ -6,34 +6,34 @@
 /* `out` is the member of `schema` that the keyword's row names. */
 typedef struct {
     sp_compiler *compiler;
-    sp_site *site;
+    sp_spot *spot;
     sp_schema *schema;
     void *out;
 } reading;
 
-static sp_error *expect(const sp_site *site, seepient_type type)
+static sp_error *expect(const sp_spot *spot, seepient_type type)
 {
-    if (sp_json_type(site->json) == type)
+    if (sp_json_type(spot->json) == type)
         return NULL;
-    return sp_site_fault(site, "must be %s, not %s.", sp_json_type_name(type),
-                         sp_json_type_name(sp_json_type(site->json)));
+    return sp_spot_fault(spot, "must be %s, not %s.", sp_json_type_name(type),
+                         sp_json_type_name(sp_json_type(spot->json)));
 }
 
-static sp_error *open_as(sp_compiler *compiler, sp_site *site, seepient_type type)
+static sp_error *open_as(sp_compiler *compiler, sp_spot *spot, seepient_type type)
 {
-    sp_error *error = expect(site, type);
-    return error ? error : sp_error_if_failed(!sp_site_open(compiler->arena, site));
+    sp_error *error = expect(spot, type);
+    return error ? error : sp_error_if_failed(!sp_spot_open(compiler->arena, spot));
 }
 
 static const sp_json *sibling(const reading *r, const char *key)
 {
-    const sp_site *site = sp_site_member(r->site->parent, key);
-    return site ? site->json : NULL;
+    const sp_spot *spot = sp_spot_member(r->spot->parent, key);
+    return spot ? spot->json : NULL;
 }
 
 static sp_error *refuse(const reading *r)
 {
-    return sp_site_fault(r->site, "is not supported. Write the schema without it.");
+    return sp_spot_fault(r->spot, "is not supported. Write the schema without it.");
 }
 
 static sp_error *read_dialect(const reading *r)
@@ -41,55 +41,55 @@ static sp_error *read_dialect(const reading *r)
     static const char *const drafts[] = {"draft/2020-12/schema", "draft/2019-09/schema",
                                          "draft-07/schema",      "draft-06/schema",
                                          "draft-04/schema",      "schema"};
-    const char *host = strstr(sp_text_of(sp_json_string(r->site->json)).data, "//json-schema.org/");
+    const char *host = strstr(sp_text_of(sp_json_string(r->spot->json)).data, "//json-schema.org/");
     const char *path = host ? strchr(host + 2, '/') + 1 : "";
     for (size_t i = 0; i < SP_COUNT(drafts); i++)
         if (sp_text_equal((sp_text){path, strcspn(path, "#")}, sp_text_of(drafts[i])))
             return NULL;
-    return sp_site_fault(r->site, "names a dialect that is not supported. Leave it out, or use "
+    return sp_spot_fault(r->spot, "names a dialect that is not supported. Leave it out, or use "
                                   "https://json-schema.org/draft/2020-12/schema.");
 }
 
 static sp_error *read_schema(const reading *r)
 {
-    return sp_compile_site(r->compiler, r->site, r->out);
+    return sp_compile_spot(r->compiler, r->spot, r->out);
 }
 
 static sp_error *read_schemas(const reading *r)
 {
     sp_schemas *list = r->out;
-    sp_error *error = open_as(r->compiler, r->site, SEEPIENT_TYPE_ARRAY);
+    sp_error *error = open_as(r->compiler, r->spot, SEEPIENT_TYPE_ARRAY);
     if (error)
         return error;
-    if (!r->site->count && list != &r->schema->prefix_items)
-        return sp_site_fault(r->site, "must list at least one schema.");
-    list->count = r->site->count;
+    if (!r->spot->count && list != &r->schema->prefix_items)
+        return sp_spot_fault(r->spot, "must list at least one schema.");
+    list->count = r->spot->count;
     if (!(list->items = sp_arena_alloc(r->compiler->arena, list->count, sizeof(sp_schema *))))
         return sp_error_no_memory();
     for (size_t i = 0; i < list->count && !error; i++)
-        error = sp_compile_site(r->compiler, &r->site->children[i], &list->items[i]);
+        error = sp_compile_spot(r->compiler, &r->spot->children[i], &list->items[i]);
     return error;
 }
 
 /* Before 2020-12, a tuple was an array in `items`, and `additionalItems` had the rest. */
 static sp_error *read_items(const reading *r)
 {
-    if (sp_json_type(r->site->json) != SEEPIENT_TYPE_ARRAY)
+    if (sp_json_type(r->spot->json) != SEEPIENT_TYPE_ARRAY)
         return read_schema(r);
-    sp_site *rest = sp_site_member(r->site->parent, "additionalItems");
-    sp_error *error = rest ? sp_compile_site(r->compiler, rest, r->out) : NULL;
+    sp_spot *rest = sp_spot_member(r->spot->parent, "additionalItems");
+    sp_error *error = rest ? sp_compile_spot(r->compiler, rest, r->out) : NULL;
     return error ? error
                  : read_schemas(
-                       &(reading){r->compiler, r->site, r->schema, &r->schema->prefix_items});
+                       &(reading){r->compiler, r->spot, r->schema, &r->schema->prefix_items});
 }
 
 static sp_error *make_rules(const reading *r, seepient_type type, sp_rules *rules)
 {
-    sp_error *error = open_as(r->compiler, r->site, type);
+    sp_error *error = open_as(r->compiler, r->spot, type);
     if (error)
         return error;
-    rules->items = sp_arena_alloc(r->compiler->arena, r->site->count, sizeof(sp_rule));
-    rules->count = rules->items ? r->site->count : 0;
+    rules->items = sp_arena_alloc(r->compiler->arena, r->spot->count, sizeof(sp_rule));
+    rules->count = rules->items ? r->spot->count : 0;
     return sp_error_if_failed(!rules->items);
 }
 
@@ -98,8 +98,8 @@ static sp_error *read_required(const reading *r)
     sp_rules *rules = r->out;
     sp_error *error = make_rules(r, SEEPIENT_TYPE_ARRAY, rules);
     for (size_t i = 0; i < rules->count && !error; i++) {
-        rules->items[i].name = sp_json_string(r->site->children[i].json);
-        error = expect(&r->site->children[i], SEEPIENT_TYPE_STRING);
+        rules->items[i].name = sp_json_string(r->spot->children[i].json);
+        error = expect(&r->spot->children[i], SEEPIENT_TYPE_STRING);
     }
     if (error || !rules->count)
         return error;
@@ -117,15 +117,15 @@ static sp_error *read_rules(const reading *r)
     sp_rules *rules = r->out;
     sp_error *error = make_rules(r, SEEPIENT_TYPE_OBJECT, rules);
     for (size_t i = 0; i < rules->count && !error; i++) {
-        rules->items[i].name = sp_json_key(r->site->children[i].json);
-        error = sp_compile_site(r->compiler, &r->site->children[i], &rules->items[i].schema);
+        rules->items[i].name = sp_json_key(r->spot->children[i].json);
+        error = sp_compile_spot(r->compiler, &r->spot->children[i], &rules->items[i].schema);
     }
     return error;
 }
 
 static sp_error *read_definitions(const reading *r)
 {
-    return read_rules(&(reading){r->compiler, r->site, r->schema, &(sp_rules){0}});
+    return read_rules(&(reading){r->compiler, r->spot, r->schema, &(sp_rules){0}});
 }
 
 /* A list of names becomes a schema that requires them. */
@@ -134,24 +134,24 @@ static sp_error *read_dependents(const reading *r)
     sp_rules *rules = r->out;
     sp_error *error = make_rules(r, SEEPIENT_TYPE_OBJECT, rules);
     for (size_t i = 0; i < rules->count && !error; i++) {
-        sp_site *site = &r->site->children[i];
+        sp_spot *spot = &r->spot->children[i];
         sp_rule *rule = &rules->items[i];
-        rule->name = sp_json_key(site->json);
-        if (sp_json_type(site->json) != SEEPIENT_TYPE_ARRAY) {
-            error = sp_compile_site(r->compiler, site, &rule->schema);
+        rule->name = sp_json_key(spot->json);
+        if (sp_json_type(spot->json) != SEEPIENT_TYPE_ARRAY) {
+            error = sp_compile_spot(r->compiler, spot, &rule->schema);
             continue;
         }
-        sp_node *node = sp_arena_alloc(r->compiler->arena, 1, sizeof *node);
+        sp_compiled *node = sp_arena_alloc(r->compiler->arena, 1, sizeof *node);
         if (!node)
             return sp_error_no_memory();
-        *node = (sp_node){.schema.member_count.most = SIZE_MAX, .site = site};
+        *node = (sp_compiled){.schema.member_count.most = SIZE_MAX, .spot = spot};
         rule->schema = &node->schema;
-        error = read_required(&(reading){r->compiler, site, rule->schema, &rule->schema->required});
+        error = read_required(&(reading){r->compiler, spot, rule->schema, &rule->schema->required});
     }
     return error;
 }
 
-static sp_error *compile_pattern(const reading *r, const sp_site *site, const char *source,
+static sp_error *compile_pattern(const reading *r, const sp_spot *spot, const char *source,
                                  const sp_pattern **pattern)
 {
     sp_error *cause = sp_pattern_compile(r->compiler->arena, source, pattern);
@@ -159,8 +159,8 @@ static sp_error *compile_pattern(const reading *r, const sp_site *site, const ch
         return cause;
     bool is_left_out = cause->status == SEEPIENT_UNSUPPORTED;
     sp_error *error = is_left_out
-                          ? sp_site_fault(site, "cannot be checked. %s", cause->message)
-                          : sp_site_fault(site, "is no usable regular expression: %s. Rewrite it.",
+                          ? sp_spot_fault(spot, "cannot be checked. %s", cause->message)
+                          : sp_spot_fault(spot, "is no usable regular expression: %s. Rewrite it.",
                                           cause->message);
     if (is_left_out && error->status != SEEPIENT_NO_MEMORY)
         error->status = SEEPIENT_UNSUPPORTED;
@@ -170,8 +170,8 @@ static sp_error *compile_pattern(const reading *r, const sp_site *site, const ch
 
 static sp_error *read_pattern(const reading *r)
 {
-    sp_error *error = expect(r->site, SEEPIENT_TYPE_STRING);
-    return error ? error : compile_pattern(r, r->site, sp_json_string(r->site->json), r->out);
+    sp_error *error = expect(r->spot, SEEPIENT_TYPE_STRING);
+    return error ? error : compile_pattern(r, r->spot, sp_json_string(r->spot->json), r->out);
 }
 
 static sp_error *read_pattern_rules(const reading *r)
@@ -179,19 +179,19 @@ static sp_error *read_pattern_rules(const reading *r)
     sp_rules *rules = r->out;
     sp_error *error = read_rules(r);
     for (size_t i = 0; i < rules->count && !error; i++)
-        error = compile_pattern(r, &r->site->children[i], rules->items[i].name,
+        error = compile_pattern(r, &r->spot->children[i], rules->items[i].name,
                                 &rules->items[i].pattern);
     return error;
 }
 
 static sp_error *read_format(const reading *r)
 {
-    sp_error *error = expect(r->site, SEEPIENT_TYPE_STRING);
+    sp_error *error = expect(r->spot, SEEPIENT_TYPE_STRING);
     for (size_t i = 0; i < SP_FORMAT_COUNT && !error; i++) {
-        if (!sp_equal(sp_formats[i].name, sp_json_string(r->site->json)))
+        if (!sp_equal(sp_formats[i].name, sp_json_string(r->spot->json)))
             continue;
         if (sp_formats[i].pattern && !r->compiler->formats[i])
-            error = compile_pattern(r, r->site, sp_formats[i].pattern, &r->compiler->formats[i]);
+            error = compile_pattern(r, r->spot, sp_formats[i].pattern, &r->compiler->formats[i]);
         r->schema->format = &sp_formats[i];
         r->schema->format_pattern = r->compiler->formats[i];
     }
@@ -202,12 +202,12 @@ static sp_error *read_type(const reading *r)
 {
     static const char *const names[] = {"",      "null",   "boolean", "number", "string",
                                         "array", "object", "integer", NULL};
-    bool is_list = sp_json_type(r->site->json) == SEEPIENT_TYPE_ARRAY;
-    const sp_json *name = is_list ? sp_json_first(r->site->json) : r->site->json;
+    bool is_list = sp_json_type(r->spot->json) == SEEPIENT_TYPE_ARRAY;
+    const sp_json *name = is_list ? sp_json_first(r->spot->json) : r->spot->json;
     do {
         int type = sp_choice_find(names, sp_json_string(name));
         if (type < 0)
-            return sp_site_fault(r->site,
+            return sp_spot_fault(r->spot,
                                  "must be \"string\", \"number\", \"integer\", \"boolean\", "
                                  "\"object\", \"array\" or \"null\", or a list of those.");
         r->schema->types |= 1U << type;
@@ -220,7 +220,7 @@ static sp_error *read_const(const reading *r)
     const sp_json **only = sp_arena_alloc(r->compiler->arena, 1, sizeof(const sp_json *));
     if (!only)
         return sp_error_no_memory();
-    *only = r->site->json;
+    *only = r->spot->json;
     *(sp_choices *)r->out = (sp_choices){*only, only, 1};
     return NULL;
 }
@@ -228,10 +228,10 @@ static sp_error *read_const(const reading *r)
 static sp_error *read_enum(const reading *r)
 {
     sp_choices *choices = r->out;
-    sp_error *error = expect(r->site, SEEPIENT_TYPE_ARRAY);
+    sp_error *error = expect(r->spot, SEEPIENT_TYPE_ARRAY);
     if (error)
         return error;
-    choices->source = r->site->json;
+    choices->source = r->spot->json;
     choices->sorted =
         sp_arena_alloc(r->compiler->arena, sp_json_count(choices->source), sizeof(const sp_json *));
     bool failed = !choices->sorted;
@@ -245,48 +245,48 @@ static sp_error *read_enum(const reading *r)
 
 static sp_error *read_any(const reading *r)
 {
-    *(const sp_json **)r->out = r->site->json;
+    *(const sp_json **)r->out = r->spot->json;
     return NULL;
 }
 
 static sp_error *read_number(const reading *r)
 {
-    *(const sp_json **)r->out = r->site->json;
-    return expect(r->site, SEEPIENT_TYPE_NUMBER);
+    *(const sp_json **)r->out = r->spot->json;
+    return expect(r->spot, SEEPIENT_TYPE_NUMBER);
 }
 
 /* In draft 4 and OpenAPI 3.0 these are flags on `minimum` and `maximum`. */
 static sp_error *read_exclusive(const reading *r)
 {
-    if (sp_json_type(r->site->json) != SEEPIENT_TYPE_BOOL)
+    if (sp_json_type(r->spot->json) != SEEPIENT_TYPE_BOOL)
         return read_number(r);
-    if (sp_json_bool(r->site->json))
+    if (sp_json_bool(r->spot->json))
         *(const sp_json **)r->out = sibling(r, r->out == &r->schema->above ? "minimum" : "maximum");
     return NULL;
 }
 
 static sp_error *read_divisor(const reading *r)
 {
-    if (sp_number_can_divide(r->site->json))
+    if (sp_number_can_divide(r->spot->json))
         return read_number(r);
-    return sp_site_fault(r->site, "must be a number above 0 with at most %d significant digits.",
+    return sp_spot_fault(r->spot, "must be a number above 0 with at most %d significant digits.",
                          SP_DIVISOR_MAX_DIGITS);
 }
 
 static sp_error *read_count(const reading *r)
 {
-    const sp_json *json = r->site->json;
+    const sp_json *json = r->spot->json;
     double count = sp_json_number(json);
     if (sp_json_type(json) != SEEPIENT_TYPE_NUMBER || count < 0 || !sp_number_is_whole(json))
-        return sp_site_fault(r->site, "must be a whole number, 0 or more.");
+        return sp_spot_fault(r->spot, "must be a whole number, 0 or more.");
     *(size_t *)r->out = count < (double)SIZE_MAX ? (size_t)count : SIZE_MAX;
     return NULL;
 }
 
 static sp_error *read_flag(const reading *r)
 {
-    *(bool *)r->out = sp_json_bool(r->site->json);
-    return expect(r->site, SEEPIENT_TYPE_BOOL);
+    *(bool *)r->out = sp_json_bool(r->spot->json);
+    return expect(r->spot, SEEPIENT_TYPE_BOOL);
 }
 
 typedef struct {
@@ -352,7 +352,7 @@ static int compare_to_name(const void *name, const void *row)
     return strcmp(name, ((const keyword_row *)row)->name);
 }
 
-sp_error *sp_compile_keyword(sp_compiler *compiler, sp_site *keyword, sp_schema *schema)
+sp_error *sp_compile_keyword(sp_compiler *compiler, sp_spot *keyword, sp_schema *schema)
 {
     const keyword_row *row = bsearch(sp_json_key(keyword->json), keywords, SP_COUNT(keywords),
                                      sizeof *keywords, compare_to_name);

@@ -8,14 +8,14 @@
 
 typedef struct {
     const char *uri;
-    sp_site *site;
+    sp_spot *spot;
 } named;
 
-static const char *base_of(const sp_site *site)
+static const char *base_of(const sp_spot *spot)
 {
-    while (site && !site->uri)
-        site = site->parent;
-    return site ? site->uri : UNNAMED;
+    while (spot && !spot->uri)
+        spot = spot->parent;
+    return spot ? spot->uri : UNNAMED;
 }
 
 /* The length of "scheme:" and, if asked, of the "//authority" after it. */
@@ -56,28 +56,28 @@ static const char *resolve(sp_arena *arena, const char *base, const char *refere
     return sp_arena_adopt(arena, &uri).data;
 }
 
-static void add_name(sp_compiler *compiler, sp_site *site, const char *anchor)
+static void add_name(sp_compiler *compiler, sp_spot *spot, const char *anchor)
 {
-    const char *uri = base_of(site);
-    named name = {anchor ? sp_arena_format(compiler->arena, "%s#%s", uri, anchor) : uri, site};
+    const char *uri = base_of(spot);
+    named name = {anchor ? sp_arena_format(compiler->arena, "%s#%s", uri, anchor) : uri, spot};
     sp_buf_append(&compiler->names, &name, sizeof name);
 }
 
-sp_error *sp_link_names(sp_compiler *compiler, sp_site *site)
+sp_error *sp_link_names(sp_compiler *compiler, sp_spot *spot)
 {
     /* With no $dynamicRef to look for it, a $dynamicAnchor is a plain one. */
     static const char *const keys[] = {"$id", "$anchor", "$dynamicAnchor"};
     for (size_t i = 0; i < SP_COUNT(keys); i++) {
-        const sp_site *keyword = sp_site_member(site, keys[i]);
+        const sp_spot *keyword = sp_spot_member(spot, keys[i]);
         const char *text = keyword ? sp_json_string(keyword->json) : NULL;
         if (!keyword)
             continue;
         if (!text)
-            return sp_site_fault(keyword, "must be a string.");
+            return sp_spot_fault(keyword, "must be a string.");
         if (i == 0 && *text != '#')
-            site->uri = resolve(compiler->arena, base_of(site), text);
+            spot->uri = resolve(compiler->arena, base_of(spot), text);
         /* Before 2019-09, an anchor was an $id of "#name". */
-        add_name(compiler, site, i ? text : *text == '#' ? text + 1 : NULL);
+        add_name(compiler, spot, i ? text : *text == '#' ? text + 1 : NULL);
     }
     return sp_error_if_failed(compiler->arena->failed || compiler->names.failed);
 }
@@ -87,11 +87,11 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const named *)a)->uri, ((const named *)b)->uri);
 }
 
-static sp_site *find_name(const sp_compiler *compiler, size_t count, const char *uri)
+static sp_spot *find_name(const sp_compiler *compiler, size_t count, const char *uri)
 {
     const named *found =
         bsearch(&(named){uri}, compiler->names.data, count, sizeof(named), compare_names);
-    return found ? found->site : NULL;
+    return found ? found->spot : NULL;
 }
 
 static const char *percent_decode(sp_arena *arena, const char *text)
@@ -104,66 +104,66 @@ static const char *percent_decode(sp_arena *arena, const char *text)
     return *plain ? plain : text;
 }
 
-static sp_site *follow_pointer(sp_arena *arena, sp_site *site, const char *pointer)
+static sp_spot *follow_pointer(sp_arena *arena, sp_spot *spot, const char *pointer)
 {
-    while (site && *pointer && sp_site_open(arena, site)) {
+    while (spot && *pointer && sp_spot_open(arena, spot)) {
         const char *token = sp_pointer_shift(arena, &pointer);
         char *end;
         size_t index = strtoul(token, &end, 10);
-        if (sp_json_type(site->json) == SEEPIENT_TYPE_ARRAY)
-            site = *token && !*end && index < site->count ? &site->children[index] : NULL;
+        if (sp_json_type(spot->json) == SEEPIENT_TYPE_ARRAY)
+            spot = *token && !*end && index < spot->count ? &spot->children[index] : NULL;
         else
-            site = sp_site_member(site, token);
+            spot = sp_spot_member(spot, token);
     }
-    return site;
+    return spot;
 }
 
-static sp_error *link_one(sp_compiler *compiler, size_t names, sp_site *keyword, sp_schema *schema)
+static sp_error *link_one(sp_compiler *compiler, size_t names, sp_spot *keyword, sp_schema *schema)
 {
     sp_arena *arena = compiler->arena;
     const char *text = sp_json_string(keyword->json);
     if (!text)
-        return sp_site_fault(keyword, "must be a string.");
+        return sp_spot_fault(keyword, "must be a string.");
     const char *uri = resolve(arena, base_of(keyword), text);
     const char *fragment = strchr(text, '#') ? percent_decode(arena, strchr(text, '#') + 1) : "";
-    sp_site *document = find_name(compiler, names, uri);
-    sp_site *target =
+    sp_spot *document = find_name(compiler, names, uri);
+    sp_spot *target =
         sp_pointer_is_valid(fragment)
             ? follow_pointer(arena, document, fragment)
             : find_name(compiler, names, sp_arena_format(arena, "%s#%s", uri, fragment));
     if (arena->failed)
         return sp_error_no_memory();
     if (!document)
-        return sp_site_fault(keyword,
+        return sp_spot_fault(keyword,
                              "refers to another document, \"%.200s\", which is not supported. "
                              "Copy that schema into $defs.",
                              text);
     if (!target)
-        return sp_site_fault(keyword, "refers to \"%.200s\", which is not in the schema.", text);
+        return sp_spot_fault(keyword, "refers to \"%.200s\", which is not in the schema.", text);
     schema->combines = true;
-    return sp_compile_site(compiler, target, &schema->reference);
+    return sp_compile_spot(compiler, target, &schema->reference);
 }
 
-static sp_error *check_cycles(sp_node *node, int depth);
+static sp_error *check_cycles(sp_compiled *node, int depth);
 
-static sp_error *check_applied(sp_node *node, sp_schema *schema, int depth)
+static sp_error *check_applied(sp_compiled *node, sp_schema *schema, int depth)
 {
     if (!schema)
         return NULL;
-    sp_node *applied = SP_OWNER(schema, sp_node, schema);
+    sp_compiled *applied = SP_OWNER(schema, sp_compiled, schema);
     sp_error *error = check_cycles(applied, depth + 1);
     node->height = SP_MAX(node->height, applied->height + 1);
     return error;
 }
 
 /* Follows all that applies to the same value. */
-static sp_error *check_cycles(sp_node *node, int depth)
+static sp_error *check_cycles(sp_compiled *node, int depth)
 {
     if (node->mark == SP_ENTERED)
-        return sp_site_fault(node->site, "refers back to itself without going into a member or "
+        return sp_spot_fault(node->spot, "refers back to itself without going into a member or "
                                          "an item, so checking would never end. Break the cycle.");
     if (depth + node->height > SP_SCHEMA_MAX_DEPTH)
-        return sp_site_fault(node->site,
+        return sp_spot_fault(node->spot,
                              "is in a chain of more than %d schemas. Shorten the chain.",
                              SP_SCHEMA_MAX_DEPTH);
     if (node->mark == SP_LEFT)
@@ -185,7 +185,7 @@ static sp_error *check_cycles(sp_node *node, int depth)
     return error;
 }
 
-sp_error *sp_link_references(sp_compiler *compiler, sp_site *root)
+sp_error *sp_link_references(sp_compiler *compiler, sp_spot *root)
 {
     add_name(compiler, root, NULL);
     if (compiler->names.failed)
@@ -196,13 +196,13 @@ sp_error *sp_link_references(sp_compiler *compiler, sp_site *root)
     /* A reference into an unknown keyword compiles its target, which joins the end of this list. */
     sp_error *error = NULL;
     bool any = false;
-    for (sp_site *site = root; site && !error; site = site->next) {
-        sp_site *keyword = sp_site_member(site, "$ref");
+    for (sp_spot *spot = root; spot && !error; spot = spot->next) {
+        sp_spot *keyword = sp_spot_member(spot, "$ref");
         any |= keyword != NULL;
         if (keyword)
-            error = link_one(compiler, names, keyword, &site->node->schema);
+            error = link_one(compiler, names, keyword, &spot->node->schema);
     }
-    for (sp_site *site = root; any && site && !error; site = site->next)
-        error = check_cycles(site->node, 0);
+    for (sp_spot *spot = root; any && spot && !error; spot = spot->next)
+        error = check_cycles(spot->node, 0);
     return error;
 }
