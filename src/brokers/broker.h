@@ -65,10 +65,11 @@ typedef struct {
     void (*cancel)(sp_job *job);
 } sp_broker;
 
-extern const sp_broker sp_read_broker;
-extern const sp_broker sp_commit_broker;
-extern const sp_broker sp_process_broker;
-extern const sp_broker sp_http_broker;
-extern const sp_broker sp_async_http_broker; /* that one, and the wait for a later answer */
+extern const sp_broker sp_read_broker, sp_commit_broker, sp_process_broker, sp_http_broker;
+extern const sp_broker sp_async_http_broker; /* that last, and the wait for a later answer */
+
+/* One for each of the other services. A draft's `detail` says what it is to do. */
+extern const sp_broker sp_mail_broker, sp_browser_broker, sp_skill_broker, sp_script_broker,
+    sp_sql_broker, sp_mcp_broker;
 
 #endif

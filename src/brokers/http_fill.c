@@ -48,18 +48,25 @@ sp_error *sp_url_fill(const sp_job *job, sp_arena *arena, sp_url *url)
     return NULL;
 }
 
+sp_text sp_hmac(sp_arena *arena, const char *key, sp_text message)
+{
+    uint8_t mac[SHA256_DIGEST_LENGTH] = {0};
+    arena->failed |= !HMAC(EVP_sha256(), key, (int)strlen(key), (const uint8_t *)message.data,
+                           message.length, mac, NULL);
+    return sp_arena_text(arena, (sp_text){(const char *)mac, sizeof mac});
+}
+
 sp_error *sp_signature_line(const sp_job *job, sp_arena *arena, sp_text body, const char **line)
 {
     const sp_signature *signature = &job->draft->fetch.signature;
     const char *key = NULL;
-    uint8_t mac[SHA256_DIGEST_LENGTH];
-    char hex[2 * sizeof mac + 1];
+    char hex[2 * SHA256_DIGEST_LENGTH + 1];
     sp_error *error = sp_job_secret(job, signature->secret_ref, &key);
     if (error)
         return error;
-    if (!HMAC(EVP_sha256(), key, (int)strlen(key), (const uint8_t *)body.data, body.length, mac,
-              NULL))
+    sp_text mac = sp_hmac(arena, key, body);
+    if (arena->failed)
         return sp_error_no_memory();
-    sp_hex_encode(mac, sizeof mac, hex);
+    sp_hex_encode(mac.data, mac.length, hex);
     return sp_http_header(arena, signature->header, sp_arena_format(arena, "sha256=%s", hex), line);
 }

@@ -10,6 +10,9 @@ sp_error *sp_gaps_fill(const sp_job *job, sp_arena *arena, sp_gaps gaps, sp_text
 /* The request's URL. One that has left the origin that was judged is DENIED. */
 sp_error *sp_url_fill(const sp_job *job, sp_arena *arena, sp_url *url);
 
+/* The bytes of an HMAC-SHA256. */
+sp_text sp_hmac(sp_arena *arena, const char *key, sp_text message);
+
 /* The header line that signs these bytes. */
 sp_error *sp_signature_line(const sp_job *job, sp_arena *arena, sp_text body, const char **line);
 

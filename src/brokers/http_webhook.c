@@ -3,17 +3,14 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/redact.h"
-
-#include <openssl/hmac.h>
+#include "brokers/http_fill.h"
 
 enum { SHORTEST_TOKEN = 16 };
 
 static const char *base64_hmac(sp_arena *arena, const char *key, const char *message)
 {
-    uint8_t mac[SHA256_DIGEST_LENGTH] = {0};
-    sp_buf encoded = {.failed = !HMAC(EVP_sha256(), key, (int)strlen(key), (const uint8_t *)message,
-                                      strlen(message), mac, NULL)};
-    sp_base64_encode(&encoded, (sp_text){(const char *)mac, sizeof mac});
+    sp_buf encoded = {0};
+    sp_base64_encode(&encoded, sp_hmac(arena, key, sp_text_of(message)));
     return sp_arena_adopt(arena, &encoded).data;
 }
 
@@ -67,7 +64,7 @@ sp_error *sp_webhook_fill(const sp_job *job, sp_arena *arena, sp_url *url, sp_te
         sign_for_dingtalk(arena, key, &whole);
     if (key && webhook->signing == SP_SIGNING_FEISHU)
         sign_for_feishu(arena, key, body);
-    url->url = sp_arena_adopt(arena, &whole).data;
+    url->url = sp_arena_adopt_secret(arena, &whole).data;
     return sp_error_if_failed(arena->failed);
 }
 

@@ -3,10 +3,10 @@
 
 set(left_out
     # Built-in tools, and what only they use
-    "tools/builtins/" "tools/web/(chat|markdown|origins|prose)" "brokers/(browser|mail)/"
+    "tools/builtins/" "tools/web/(chat|markdown|prose)" "brokers/(browser|mail)/"
     # Commands and their sandbox
-    "brokers/process/" "brokers/ignored" "api/doctor"
-    "os/(child|confined|deputy|filter|lockdown|neighbour|notify|offline)"
+    "brokers/process/" "brokers/(ignored|stream)" "api/doctor"
+    "os/(child|confined|deputy|filter|lockdown|neighbour|notify|seccomp)"
     # MCP
     "(api|brokers|tools)/mcp" "agent/gateway"
     # Skills

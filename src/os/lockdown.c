@@ -1,18 +1,10 @@
 #include "os/lockdown.h"
 
-#include "os/architecture.h"
+#include "os/seccomp.h"
 
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-
-#define LOAD(member) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, member))
-#define RETURN(verdict) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_##verdict)
-#define SKIP_UNLESS(value, count) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, count)
-#define ALLOW(call) SKIP_UNLESS(SYS_##call, 1), RETURN(ALLOW)
 
 static bool lower(int resource, rlim_t value)
 {
@@ -25,31 +17,16 @@ static bool lower(int resource, rlim_t value)
 
 bool sp_lock_down(size_t memory, unsigned cpu_seconds)
 {
-    struct sock_filter filter[] = {
-        LOAD(arch),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ARCHITECTURE, 1, 0),
-        RETURN(KILL_PROCESS),
-        LOAD(nr),
-        ALLOW(read),
-        ALLOW(write),
-        ALLOW(brk),
-        ALLOW(mremap),
-        ALLOW(munmap),
-        ALLOW(clock_gettime),
-        ALLOW(gettimeofday),
-        ALLOW(getrandom),
-        ALLOW(restart_syscall),
-        ALLOW(exit_group),
-        SKIP_UNLESS(SYS_mmap, 3),
-        LOAD(args[2]),
-        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, PROT_EXEC, 1, 0),
-        RETURN(ALLOW),
-        RETURN(KILL_PROCESS),
+    static const sp_call_rule rules[] = {
+        {SYS_read, ALLOW},          {SYS_write, ALLOW},
+        {SYS_brk, ALLOW},           {SYS_mremap, ALLOW},
+        {SYS_munmap, ALLOW},        {SYS_mmap, ALLOW, 2, PROT_EXEC, 0},
+        {SYS_clock_gettime, ALLOW}, {SYS_gettimeofday, ALLOW},
+        {SYS_getrandom, ALLOW},     {SYS_restart_syscall, ALLOW},
+        {SYS_exit_group, ALLOW},
     };
     /* A core dump would hold the script's secrets. */
     return lower(RLIMIT_AS, memory) && lower(RLIMIT_CPU, cpu_seconds) && lower(RLIMIT_CORE, 0) &&
            lower(RLIMIT_FSIZE, 0) && !prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) &&
-           !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) &&
-           !prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
-                  &(struct sock_fprog){SP_COUNT(filter), filter}, 0, 0);
+           !sp_seccomp_install(rules, SP_COUNT(rules), SECCOMP_RET_KILL_PROCESS, 0);
 }

@@ -18,7 +18,7 @@ if(NOT is_recent OR NOT QUICKJS_LIBRARY)
     return()
 endif()
 
-add_executable(seepient-script line.c main.c memory.c natives.c ../os/lockdown.c)
+add_executable(seepient-script line.c main.c memory.c natives.c ../os/lockdown.c ../os/seccomp.c)
 target_include_directories(seepient-script PRIVATE ..)
 target_include_directories(seepient-script SYSTEM PRIVATE ${QUICKJS_INCLUDE_DIR})
 target_link_libraries(seepient-script PRIVATE ${QUICKJS_LIBRARY} ${seepient_dependencies})

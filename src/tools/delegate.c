@@ -65,8 +65,7 @@ sp_error *sp_delegate_tool_read(sp_arena *arena, const sp_json *entry, const cha
                                 .require_approval = read->require_approval},
                       .detail = &read->agent,
                       .advance = advance};
-    error = sp_json_parse_in(arena, sp_text_of(PARAMETERS), &tool->spec.parameters);
-    return error ? error : sp_tool_compile_parameters(arena, tool);
+    return sp_tool_set_parameters(arena, tool, PARAMETERS);
 }
 
 const sp_delegate *sp_delegate_of(const sp_tool *tool)

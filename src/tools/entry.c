@@ -2,6 +2,7 @@
 
 #include "base/json_write.h"
 #include "base/secret_ref.h"
+#include "base/url.h"
 #include "tools/declared/declared.h"
 #include "tools/delegate.h"
 #include "tools/schema.h"
@@ -69,14 +70,17 @@ static sp_error *say_object(sp_arena *arena, const sp_json **parameters)
     return error;
 }
 
+sp_error *sp_tool_set_parameters(sp_arena *arena, sp_tool *tool, const char *schema)
+{
+    sp_error *error = sp_json_parse_in(arena, sp_text_of(schema), &tool->spec.parameters);
+    return error ? error : sp_tool_compile_parameters(arena, tool);
+}
+
 sp_error *sp_tool_compile_parameters(sp_arena *arena, sp_tool *tool)
 {
-    sp_error *error = NULL;
     if (!tool->spec.parameters)
-        error = sp_json_parse_in(arena, sp_text_of("{\"type\":\"object\",\"properties\":{}}"),
-                                 &tool->spec.parameters);
-    if (!error)
-        error = sp_schema_compile(arena, tool->spec.parameters, &tool->schema);
+        return sp_tool_set_parameters(arena, tool, "{\"type\":\"object\",\"properties\":{}}");
+    sp_error *error = sp_schema_compile(arena, tool->spec.parameters, &tool->schema);
     if (!error && !sp_schema_admits(tool->schema, SEEPIENT_TYPE_OBJECT))
         error = sp_error_new(SEEPIENT_INVALID_OPTION,
                              "arguments are always an object, so the root needs \"type\": "
@@ -110,9 +114,16 @@ sp_error *sp_tool_from_builtin(sp_arena *arena, const sp_builtin_row *row, sp_to
     };
     /* Its canonical entry is its name, also when a group brought it in. */
     tool->facts.definition = sp_hash(sp_text_of(sp_arena_format(arena, "\"%s\"", row->name)));
-    sp_error *error =
-        sp_json_parse_in(arena, sp_text_of(row->tool->parameters), &tool->spec.parameters);
-    return error ? error : sp_tool_compile_parameters(arena, tool);
+    return sp_tool_set_parameters(arena, tool, row->tool->parameters);
+}
+
+sp_error *sp_origins_settle(sp_arena *arena, const char *path, sp_strings origins)
+{
+    sp_error *error = NULL;
+    for (size_t i = 0; i < origins.count && !error; i++)
+        error = sp_url_settle_origin(arena, sp_arena_format(arena, "%s[%zu]", path, i),
+                                     &origins.items[i]);
+    return error;
 }
 
 static sp_error *read_by_rung(sp_arena *arena, const sp_json *entry, const char *path,

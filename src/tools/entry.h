@@ -27,6 +27,12 @@ sp_error *sp_tool_define(sp_arena *arena, const sp_entry *entry, const char *pat
 sp_error *sp_tool_check_name(const char *name, const char *path);
 sp_error *sp_tool_compile_parameters(sp_arena *arena, sp_tool *tool);
 
+/* Sets and compiles parameters that the library has as JSON text. */
+sp_error *sp_tool_set_parameters(sp_arena *arena, sp_tool *tool, const char *schema);
+
+/* Rewrites each as sp_url_settle_origin() does. `path` is where the list stands. */
+sp_error *sp_origins_settle(sp_arena *arena, const char *path, sp_strings origins);
+
 /* One for each rung. */
 sp_error *sp_host_tool_read(sp_arena *arena, const sp_json *entry, const char *path, sp_tool *tool);
 sp_error *sp_prepared_tool_read(sp_arena *arena, const sp_json *entry, const char *path,

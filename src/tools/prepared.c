@@ -1,5 +1,4 @@
 /* Prepared tools: the host's code only drafts, and a broker does the work. */
-#include "base/url.h"
 #include "tools/draft.h"
 #include "tools/entry.h"
 #include "tools/result.h"
@@ -81,7 +80,7 @@ static sp_error *read_kinds(sp_strings kinds, const char *path, seepient_operati
     bool valid = kinds.count;
     for (size_t i = 0; i < kinds.count && valid; i++) {
         int kind = sp_choice_find(sp_operation_names, kinds.items[i]);
-        valid = kind >= 0 && kind != SP_OP_HOST;
+        valid = kind >= 0 && kind < SP_OP_HOST;
         *operations |= valid ? 1U << kind : 0;
     }
     if (valid)
@@ -91,20 +90,6 @@ static sp_error *read_kinds(sp_strings kinds, const char *path, seepient_operati
                         path);
 }
 
-/* A path is refused rather than dropped, since it would look like a restriction. */
-static sp_error *normalise_origin(sp_arena *arena, const char **origin)
-{
-    sp_url url;
-    sp_error *error = sp_url_parse(arena, *origin, NULL, &url);
-    if (error)
-        return error;
-    if (!sp_equal(strchr(strstr(url.url, "//") + 2, '/'), "/"))
-        return sp_error_new(SEEPIENT_INVALID_OPTION,
-                            "an origin has no path or query; write it as %s", url.origin);
-    *origin = url.origin;
-    return NULL;
-}
-
 sp_error *sp_prepared_tool_read(sp_arena *arena, const sp_json *entry, const char *path,
                                 sp_tool *tool)
 {
@@ -112,9 +97,8 @@ sp_error *sp_prepared_tool_read(sp_arena *arena, const sp_json *entry, const cha
     sp_error *error = sp_shape_read(&entry_shape, entry, path, arena, &read);
     if (!error)
         error = read_kinds(read.kinds, path, &tool->facts.operations);
-    for (size_t i = 0; i < read.origins.count && !error; i++)
-        error = sp_error_wrap(normalise_origin(arena, &read.origins.items[i]),
-                              SEEPIENT_INVALID_OPTION, "%s.origins[%zu]", path, i);
+    if (!error)
+        error = sp_origins_settle(arena, sp_arena_format(arena, "%s.origins", path), read.origins);
     if (!error && read.secret_refs.count && !read.origins.count)
         error = sp_error_new(SEEPIENT_INVALID_OPTION,
                              "%s has secretRefs but no origins. List the origins that may be sent "

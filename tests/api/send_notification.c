@@ -149,7 +149,7 @@ SCENE(without_its_set_up_it_is_left_out_or_says_what_to_configure)
     assert_contains(complaint(s), "SLACK_WEBHOOK_URL");
     scene_set(s, "{'toolSettings':{'send_notification':{'slack':{'origin':'http://a.test/" TOKEN
                  "'}}}}");
-    assert_contains(complaint(s), "has a path");
+    assert_contains(complaint(s), "with no path");
     assert_lacks(complaint(s), TOKEN);
 }
 

@@ -50,6 +50,7 @@ TEST(an_entry_that_would_mislead_is_refused)
         {json("'origins':[]"), "allowedOperationKinds is missing"},
         {json("'allowedOperationKinds':[]"), "must list one or more"},
         {json("'allowedOperationKinds':['host']"), "must list one or more"},
+        {json("'allowedOperationKinds':['model']"), "must list one or more"},
         {json("'allowedOperationKinds':['broker'],'secretRefs':['K']"), "but no origins"},
         {json("'allowedOperationKinds':['broker'],'origins':['https://a.example/v1']"), "no path"},
         {json("'allowedOperationKinds':['broker'],'origins':['a.example']"), "origins[0]: the URL"},

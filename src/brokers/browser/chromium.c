@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "os/child.h"
-#include "os/offline.h"
+#include "os/filter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,7 +50,9 @@ static sp_error *spawn(sp_chromium *self, const char *program, const int fds[5])
         NULL,
     };
     sp_error *error = sp_error_if_failed(arena.failed);
-    if (!error && !(error = sp_thread_go_offline()))
+    if (!error && !sp_filter_go_offline())
+        error = sp_error_from_errno(errno, "cannot keep the browser off the network with seccomp");
+    if (!error)
         error = sp_child_spawn(argv, environment, fds, 5, &self->pid, &self->child);
     sp_arena_free(&arena);
     return error;

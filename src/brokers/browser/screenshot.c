@@ -1,6 +1,5 @@
 /* Starts a browser, opens the page, waits until it is still, takes the picture, and ends it. */
-#include "brokers/browser/screenshot.h"
-
+#include "base/action/browser.h"
 #include "brokers/browser/chromium.h"
 #include "brokers/browser/relay.h"
 

@@ -2,9 +2,8 @@
  * Even in a multi handle, libcurl blocks while it waits for a server to accept a message, and again
  * for its goodbye. So a delivery has a thread of its own, and holds up neither the loop nor a disk.
  */
-#include "brokers/mail/smtp.h"
-
 #include "base/clock.h"
+#include "brokers/broker.h"
 #include "brokers/mail/mime.h"
 
 #include <curl/curl.h>

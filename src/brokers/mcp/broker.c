@@ -3,7 +3,7 @@
 #include "brokers/mcp/elicitation.h"
 #include "brokers/mcp/mirror.h"
 #include "brokers/mcp/server.h"
-#include "brokers/process/stream.h"
+#include "brokers/stream.h"
 
 enum { MAX_ROUNDS = 10, MAX_QUESTIONS = 100, ROUND_PAUSE_MS = 100, ANSWER_MS = 60 * 60 * 1000 };
 

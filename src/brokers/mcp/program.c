@@ -57,11 +57,6 @@ static void add_default(sp_buf *variables, const sp_mcp_target *target, const ch
     SP_ADD_WORDS(variables, variable);
 }
 
-static void add_all(sp_buf *words, sp_strings more)
-{
-    sp_buf_append(words, more.items, more.count * sizeof *more.items);
-}
-
 /* Not in the workspace unless the host says so: there, npx and python run what a tool has written.
  */
 static sp_error *start_freely(sp_mcp_program *self, const sp_mcp_target *target, const int *fds)
@@ -69,14 +64,14 @@ static sp_error *start_freely(sp_mcp_program *self, const sp_mcp_target *target,
     sp_arena arena = {0};
     sp_buf words = {0}, variables = {0};
     SP_ADD_WORDS(&words, "/usr/bin/env", "-C", target->directory ? target->directory : "/", "--");
-    add_all(&words, target->argv);
+    sp_add_all_words(&words, target->argv);
     SP_ADD_WORDS(&words, NULL);
     add_default(&variables, target, "LANG=C.UTF-8");
     add_default(&variables, target,
                 sp_arena_format(&arena, "PATH=%s", target->workspace.search_path));
     if (target->workspace.home)
         add_default(&variables, target, sp_arena_format(&arena, "HOME=%s", target->workspace.home));
-    add_all(&variables, target->variables);
+    sp_add_all_words(&variables, target->variables);
     SP_ADD_WORDS(&variables, NULL);
 
     sp_error *error = sp_error_if_failed(arena.failed || words.failed || variables.failed);
@@ -116,7 +111,7 @@ static sp_error *start_confined(sp_mcp_program *self, const sp_mcp_target *targe
     sp_sandbox sandbox = {0};
     sp_buf words = {0};
     SP_ADD_WORDS(&words, "/bin/sh", "-c", READ_VARIABLES, "sandbox");
-    add_all(&words, target->argv);
+    sp_add_all_words(&words, target->argv);
     sandbox.argv = (sp_strings){(void *)words.data, words.length / sizeof(char *)};
     int nothing = fds[SP_FD_STATUS] = fds[SP_FD_HOLD] = open("/dev/null", O_RDWR | O_CLOEXEC);
     sp_error *error = nothing < 0 ? sp_error_from_errno(errno, "cannot open /dev/null")

@@ -7,7 +7,7 @@
 
 #define SP_MCP_MAX_MESSAGE (16 * SP_MIB)
 
-enum { SP_MCP_NO_SUCH_METHOD = -32601, SP_MCP_UNSUPPORTED_VERSION = -32022 };
+enum { SP_MCP_UNSUPPORTED_VERSION = -32022 };
 
 /* Embed one, zero it, set the first group, and find the owner with SP_OWNER. */
 typedef struct sp_mcp_request {

@@ -145,7 +145,7 @@ static sp_error *write_line(line *self, const char *program)
             if (sandbox->mounts[i].kind == kind)
                 add_mount(self, &sandbox->mounts[i]);
     ADD(self, "--remount-ro", "/", "--chdir", sandbox->directory, "--");
-    sp_buf_append(&self->words, sandbox->argv.items, sandbox->argv.count * sizeof(char *));
+    sp_add_all_words(&self->words, sandbox->argv);
     ADD(self, NULL);
     return error ? error : sp_error_if_failed(self->words.failed || sandbox->arena.failed);
 }

@@ -1,6 +1,7 @@
 /* Turns what a survey found into mounts. */
 #include "base/path.h"
 #include "base/sensitive.h"
+#include "brokers/process/launch.h"
 #include "brokers/process/site.h"
 
 #include <limits.h>
@@ -31,10 +32,8 @@ static sp_error *hide(const guard *self, const char *path, bool is_directory)
 
 static sp_error *hide_secret(guard *self, const char *path, bool is_directory)
 {
-    if (self->sandbox->level == SP_LEVEL_LANDLOCK) {
-        const char *copy = sp_arena_string(self->arena, path);
-        sp_buf_append(&self->exposed, &copy, sizeof copy);
-    }
+    if (self->sandbox->level == SP_LEVEL_LANDLOCK)
+        SP_ADD_WORDS(&self->exposed, sp_arena_string(self->arena, path));
     return hide(self, path, is_directory);
 }
 
@@ -109,7 +108,6 @@ sp_error *sp_site_guard(sp_site *site, sp_sandbox *sandbox, sp_arena *arena, sp_
     for (size_t i = 0; i < survey->count && !error; i++)
         error = guard_finding(&self, &survey->findings[i]);
     pthread_mutex_unlock(&site->lock);
-    sp_text all = sp_arena_adopt(arena, &self.exposed);
-    *exposed = (sp_strings){(void *)all.data, all.length / sizeof(char *)};
+    *exposed = sp_take_words(arena, &self.exposed);
     return error ? error : sp_error_if_failed(arena->failed || sandbox->arena.failed);
 }

@@ -45,17 +45,6 @@ static sp_error *furnish(sp_sandbox *sandbox, const char *home)
                                         : NULL;
 }
 
-static void add_all(sp_buf *words, sp_strings more)
-{
-    sp_buf_append(words, more.items, more.count * sizeof(char *));
-}
-
-static sp_strings take_words(sp_arena *arena, sp_buf *words)
-{
-    sp_text all = sp_arena_adopt(arena, words);
-    return (sp_strings){(void *)all.data, all.length / sizeof(char *)};
-}
-
 /* Whether the path has a mask, or with `beneath`, something in it has. */
 static bool has_mask(const sp_sandbox *sandbox, const char *path, bool beneath)
 {
@@ -91,14 +80,14 @@ static sp_confinement describe(sp_sandbox *sandbox, const char *home)
     sp_buf writable = {0};
     SP_ADD_WORDS(&readable, "/proc", "/etc/nsswitch.conf", "/etc/ssl/openssl.cnf");
     SP_ADD_WORDS(&writable, home, sandbox->root);
-    add_all(&readable, sp_system_paths);
+    sp_add_all_words(&readable, sp_system_paths);
     if (sandbox->network)
-        add_all(&readable, sp_network_paths);
+        sp_add_all_words(&readable, sp_network_paths);
     for (size_t i = 0; i < sandbox->mount_count; i++)
         if (sandbox->mounts[i].kind == SP_MOUNT_TOOL)
             add_unmasked(sandbox, sandbox->mounts[i].path, &readable);
-    return (sp_confinement){take_words(&sandbox->arena, &readable),
-                            take_words(&sandbox->arena, &writable), sandbox->network};
+    return (sp_confinement){sp_take_words(&sandbox->arena, &readable),
+                            sp_take_words(&sandbox->arena, &writable), sandbox->network};
 }
 
 sp_error *sp_landlock_launch(sp_sandbox *sandbox, const int *fds, sp_confined **confined,
@@ -112,10 +101,10 @@ sp_error *sp_landlock_launch(sp_sandbox *sandbox, const int *fds, sp_confined **
                                  NULL};
     sp_buf words = {0};
     SP_ADD_WORDS(&words, "/bin/sh", "-c", monitor_script, sandbox->directory);
-    add_all(&words, sandbox->variables);
-    add_all(&words, sandbox->argv);
+    sp_add_all_words(&words, sandbox->variables);
+    sp_add_all_words(&words, sandbox->argv);
     SP_ADD_WORDS(&words, NULL);
-    sp_strings argv = take_words(arena, &words);
+    sp_strings argv = sp_take_words(arena, &words);
     sp_confinement limits = describe(sandbox, home);
     sp_error *error = arena->failed ? sp_error_no_memory() : furnish(sandbox, home);
     return error ? error

@@ -24,6 +24,18 @@ enum {
 #define SP_ADD_WORDS(line, ...)                                                                    \
     sp_buf_append(line, (const char *[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}))
 
+static inline void sp_add_all_words(sp_buf *line, sp_strings words)
+{
+    sp_buf_append(line, words.items, words.count * sizeof *words.items);
+}
+
+/* Hands such an array over to the arena. */
+static inline sp_strings sp_take_words(sp_arena *arena, sp_buf *line)
+{
+    sp_text all = sp_arena_adopt(arena, line);
+    return (sp_strings){(void *)all.data, all.length / sizeof(char *)};
+}
+
 /* NOT_FOUND if there is no bubblewrap. */
 sp_error *sp_bubblewrap_launch(sp_sandbox *sandbox, const int *fds, pid_t *pid, int *monitor);
 

@@ -265,9 +265,7 @@ sp_error *sp_toolchains_show(sp_sandbox *sandbox, const sp_workspace *workspace,
     /* Without the second, `git status` would rewrite the index, and so be a change to approve. */
     const char *search_path = show_search_path(&self);
     SP_ADD_WORDS(&self.variables, search_path, "GIT_OPTIONAL_LOCKS=0");
-    sp_buf_append(&self.variables, settings->variables.items,
-                  settings->variables.count * sizeof(char *));
-    sp_text all = sp_arena_adopt(self.arena, &self.variables);
-    sandbox->variables = (sp_strings){(void *)all.data, all.length / sizeof(char *)};
+    sp_add_all_words(&self.variables, settings->variables);
+    sandbox->variables = sp_take_words(self.arena, &self.variables);
     return self.error ? self.error : sp_error_if_failed(self.arena->failed);
 }

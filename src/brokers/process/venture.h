@@ -4,7 +4,7 @@
 
 #include "brokers/process/probe.h"
 #include "brokers/process/site.h"
-#include "brokers/process/stream.h"
+#include "brokers/stream.h"
 
 /* One resolve or perform. It is the job's `state`. */
 typedef struct {

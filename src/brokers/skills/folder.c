@@ -14,8 +14,11 @@ sp_workspace sp_skill_folder(sp_arena *arena, const sp_workspace *workspace, con
     return (sp_workspace){.root = skill->folder, .state_dir = is_kept_there ? NULL : state_dir};
 }
 
-static sp_error *resolve_in_folder(sp_job *job)
+/* The draft has one file, and its `detail` is the skill. */
+static sp_error *resolve_step(sp_errand *errand, sp_tree *workspace)
 {
+    (void)workspace;
+    sp_job *job = errand->job;
     sp_workspace *folder = sp_arena_alloc(job->arena, 1, sizeof *folder);
     if (folder)
         *folder = sp_skill_folder(job->arena, job->workspace, job->draft->detail);
@@ -29,12 +32,6 @@ static sp_error *resolve_in_folder(sp_job *job)
         error = sp_tree_resolve(&tree, job->arena, job->draft->files);
     sp_tree_close(&tree);
     return error;
-}
-
-static sp_error *resolve_step(sp_errand *errand, sp_tree *workspace)
-{
-    (void)workspace;
-    return resolve_in_folder(errand->job);
 }
 
 static void resolve(sp_job *job)

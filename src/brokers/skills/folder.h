@@ -9,7 +9,4 @@
 /* Blocks. The state directory stays closed in it, unless the skill is one of those kept there. */
 sp_workspace sp_skill_folder(sp_arena *arena, const sp_workspace *workspace, const sp_skill *skill);
 
-/* For a draft with one file, whose `detail` is the skill. */
-extern const sp_broker sp_skill_broker;
-
 #endif

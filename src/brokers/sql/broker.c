@@ -27,7 +27,7 @@ static const char *whole_connection(sp_arena *arena, const sp_sql *sql, const ch
     else
         sp_buf_add_text(&whole, sp_text_of(secret));
     sp_buf_add_text(&whole, sp_text_of(sql->connection_end));
-    return sp_arena_adopt(arena, &whole).data;
+    return sp_arena_adopt_secret(arena, &whole).data;
 }
 
 static void copy_statement(errand *self, const sp_sql *sql, const char *secret)

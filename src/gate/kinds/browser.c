@@ -1,5 +1,5 @@
 /* Opening a page in a browser, which needs the same consent as fetching it. */
-#include "brokers/browser/screenshot.h"
+#include "base/action/browser.h"
 #include "gate/kind.h"
 
 extern const sp_kind sp_fetch_kind;

@@ -1,5 +1,5 @@
 /* Sending mail. Consent is by recipient; the server is the host's own choice. */
-#include "brokers/mail/smtp.h"
+#include "base/action/mail.h"
 #include "gate/kind.h"
 
 #include <stdio.h>

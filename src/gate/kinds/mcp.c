@@ -3,8 +3,6 @@
 #include "brokers/mcp/server.h"
 #include "gate/kind.h"
 
-extern const sp_broker sp_mcp_broker;
-
 /* A program's arguments are left out, since they may hold secrets. */
 static void derive(sp_deriver *deriver, const sp_draft *draft)
 {

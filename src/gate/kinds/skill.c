@@ -1,7 +1,7 @@
 /* Loading a skill's instructions, or another file of its folder. */
+#include "base/skill.h"
 #include "base/path.h"
 #include "base/sensitive.h"
-#include "brokers/skills/folder.h"
 #include "gate/kind.h"
 
 static sp_need need_of(const sp_skill *skill, const sp_file *file)

@@ -4,8 +4,6 @@
 
 #include <stdio.h>
 
-extern const sp_broker sp_sql_broker;
-
 /* A file that a secret names has no target, and so is beyond a ceiling that lists paths. */
 static sp_need database_need(const sp_sql *sql)
 {

@@ -2,11 +2,11 @@
 #include "base/shape.h"
 #include "base/utf8.h"
 #include "tools/builtins/builtins.h"
+#include "tools/entry.h"
 #include "tools/result.h"
 #include "tools/web/charset.h"
 #include "tools/web/html.h"
 #include "tools/web/markdown.h"
-#include "tools/web/origins.h"
 
 #define SETTINGS "toolSettings.read_website"
 
@@ -22,7 +22,7 @@ static sp_error *set_up(sp_arena *arena, const sp_json *settings, const sp_surro
     sp_error *error =
         sp_shape_read(&(sp_shape){fields, sizeof *origins}, settings, SETTINGS, arena, origins);
     if (!error)
-        error = sp_origins_normalise(arena, *origins, SETTINGS ".origins");
+        error = sp_origins_settle(arena, SETTINGS ".origins", *origins);
     return error ? error : sp_html_check();
 }
 

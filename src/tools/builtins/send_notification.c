@@ -1,9 +1,9 @@
 /* Posts a message to a chat service's webhook. The tool never sees the webhook's URL. */
 #include "base/shape.h"
+#include "base/url.h"
 #include "tools/builtins/builtins.h"
 #include "tools/result.h"
 #include "tools/web/chat.h"
-#include "tools/web/origins.h"
 
 #define SETTINGS "toolSettings.send_notification"
 
@@ -37,8 +37,7 @@ static sp_error *add_channel(sp_arena *arena, channels *self, const sp_chat *cha
     if (error)
         return error;
     const char *origin = read.origin ? read.origin : chat->origin;
-    if ((error = sp_origins_normalise(arena, (sp_strings){&origin, 1},
-                                      sp_arena_format(arena, "%s.origin", path))))
+    if ((error = sp_url_settle_origin(arena, sp_arena_format(arena, "%s.origin", path), &origin)))
         return error;
 
     self->secret_refs[self->secret_count++] = webhook.url_ref;

@@ -1,17 +1,15 @@
 /* Takes a picture of a page, and gives it to the model or commits it as a file. */
 #include "base/action/browser.h"
 #include "base/encoding.h"
+#include "base/image.h"
 #include "base/shape.h"
 #include "tools/builtins/builtins.h"
+#include "tools/entry.h"
 #include "tools/result.h"
-#include "tools/web/origins.h"
 
 #include <curl/curl.h>
 
 #define SETTINGS "toolSettings.take_screenshot"
-
-/* In base64. Some providers refuse a larger one, and then every later request that holds it. */
-#define LARGEST_SHOWN (5 * SP_MIB)
 
 typedef struct {
     const char *program;
@@ -37,7 +35,7 @@ static sp_error *set_up(sp_arena *arena, const sp_json *settings, const sp_surro
     if (!self)
         return sp_error_no_memory();
     sp_error *error = sp_shape_read(&shape, settings, SETTINGS, arena, self);
-    if (error || (error = sp_origins_normalise(arena, self->origins, SETTINGS ".origins")))
+    if (error || (error = sp_origins_settle(arena, SETTINGS ".origins", self->origins)))
         return error;
     if (self->program && self->program[0] != '/')
         return sp_error_new(SEEPIENT_INVALID_OPTION, SETTINGS ".program must be an absolute path.");
@@ -105,7 +103,7 @@ static sp_error *advance(sp_call *call, sp_yield *yield)
         return sp_draft_one_file(call, SP_OP_COMMIT_FILES,
                                  (sp_file){path, sp_arena_adopt(call->arena, &png)});
     }
-    if (call->outcome.bytes.length > LARGEST_SHOWN)
+    if (call->outcome.bytes.length / 4 * 3 > SP_SHOWN_IMAGE_LIMIT)
         return sp_error_new(SEEPIENT_LIMIT_EXCEEDED,
                             "The picture is too large to show. Ask for a smaller one, or give a "
                             "path to save it.");

@@ -3,6 +3,8 @@
 #include "base/encoding.h"
 #include "base/json_write.h"
 #include "tools/declared/template.h"
+#include "tools/form.h"
+#include "tools/result.h"
 
 #define CONNECTION SP_CONFIG_POINTER "/connectionString"
 #define QUERY SP_CONFIG_POINTER "/query"
@@ -158,14 +160,11 @@ static sp_sql_value value_of_json(sp_arena *arena, const sp_json *json)
     seepient_type type = sp_json_type(json);
     if (!sp_json_is_set(json))
         return (sp_sql_value){SP_SQL_NULL, sp_text_of("")};
-    if (type == SEEPIENT_TYPE_STRING)
-        return (sp_sql_value){SP_SQL_TEXT, sp_text_of(sp_json_string(json))};
-    sp_buf text = {0};
-    sp_put_json(&text, NULL, json);
+
     return (sp_sql_value){type == SEEPIENT_TYPE_BOOL     ? SP_SQL_BOOL
                           : type == SEEPIENT_TYPE_NUMBER ? SP_SQL_NUMBER
                                                          : SP_SQL_TEXT,
-                          sp_arena_adopt(arena, &text)};
+                          sp_value_text(arena, json)};
 }
 
 static sp_sql_value value_of(const sp_call *call, const sp_template *template)
@@ -215,7 +214,7 @@ static sp_error *write_statement(const sp_call *call, sp_sql *sql)
 static sp_error *advance(sp_call *call, sp_yield *yield)
 {
     if (call->stage) {
-        sp_buf_add_text(&call->result->parts[0].text, call->outcome.bytes);
+        sp_buf_add_text(sp_result_text(call), call->outcome.bytes);
         *yield = SP_YIELD_RESULT;
         return NULL;
     }

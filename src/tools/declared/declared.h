@@ -54,6 +54,9 @@ sp_error *sp_declared_check_slugs(sp_arena *arena, const sp_tool *tools, size_t 
 sp_error *sp_declared_secret(const sp_tool *tool, const char *name, const char *pointer,
                              const char **ref);
 
+/* For whom the call is made, as scripts and webhooks are told. */
+void sp_put_call_context(sp_buf *out, const char *key, const sp_call *call);
+
 /* Adds to an open JSON object what a call would send, and sends nothing. For HTTP and webhooks the
  * members are resolvedMethod, resolvedUrl, resolvedHeaders and resolvedBody, with each secret as
  * ${secrets.NAME}. `arguments` are from sp_tool_read_arguments(). */

@@ -1,4 +1,5 @@
 /* What the definitions of all declared tools have, and the table of execution types. */
+#include "base/json_write.h"
 #include "base/secret_ref.h"
 #include "tools/declared/declared.h"
 #include "tools/entry.h"
@@ -157,6 +158,15 @@ sp_error *sp_declared_secret(const sp_tool *tool, const char *name, const char *
     }
     return sp_error_new(SEEPIENT_INVALID_OPTION,
                         "%s uses the secret \"%.100s\". Add it to secretsRequired.", pointer, name);
+}
+
+void sp_put_call_context(sp_buf *out, const char *key, const sp_call *call)
+{
+    sp_put_object(out, key);
+    sp_put_string(out, "agentId", call->context.agent_id);
+    sp_put_string(out, "conversationId", call->context.conversation_id);
+    sp_put_string(out, "userId", call->context.user_id);
+    sp_end_object(out);
 }
 
 sp_error *sp_declared_preview(const sp_tool *tool, const sp_json *arguments, sp_buf *out)

@@ -6,6 +6,7 @@
 #include "base/script_wire.h"
 #include "base/url.h"
 #include "tools/declared/declared.h"
+#include "tools/result.h"
 
 enum { LONGEST_MS = SP_SCRIPT_SECONDS * 1000 };
 
@@ -68,11 +69,7 @@ static sp_script *script_new(sp_call *call)
     sp_buf json = {0};
     sp_put_json(&json, NULL, call->arguments);
     script->input = sp_arena_adopt(call->arena, &json);
-    sp_put_object(&json, NULL);
-    sp_put_string(&json, "agentId", call->context.agent_id);
-    sp_put_string(&json, "conversationId", call->context.conversation_id);
-    sp_put_string(&json, "userId", call->context.user_id);
-    sp_end_object(&json);
+    sp_put_call_context(&json, NULL, call);
     script->context = sp_arena_adopt(call->arena, &json);
     return script;
 }
@@ -86,7 +83,7 @@ static sp_error *advance(sp_call *call, sp_yield *yield)
         return sp_error_no_memory();
     call->has_acted = script->has_acted;
     if (script->turn == SP_SCRIPT_RETURNED) {
-        sp_buf_add_text(&call->result->parts[0].text, script->text);
+        sp_buf_add_text(sp_result_text(call), script->text);
         *yield = SP_YIELD_RESULT;
         return NULL;
     }

@@ -61,7 +61,7 @@ static const char *name_of(const sp_call *call, const sp_stencil *member)
     return sp_arena_adopt(call->arena, &name.text).data;
 }
 
-sp_error *sp_error_name_taken(const char *name)
+static sp_error *name_taken(const char *name)
 {
     return sp_error_new(SEEPIENT_INVALID_ARGUMENT,
                         "the request already has a \"%.100s\", so an argument cannot name that. "
@@ -78,7 +78,7 @@ sp_error *sp_stencil_name(const sp_call *call, const sp_stencil *object, const s
     /* Headers ignore case, and so do many servers in queries and bodies. */
     for (const sp_stencil *other = object->first; other; other = other->next)
         if (other != member && curl_strequal(*name, name_of(call, other)))
-            return sp_error_name_taken(*name);
+            return name_taken(*name);
     return NULL;
 }
 
@@ -161,7 +161,7 @@ static sp_error *add_members(const sp_call *call, const char *prefix, const sp_s
         if (prefix)
             name = sp_arena_format(call->arena, "%s[%s]", prefix, name);
         if (member->key.has_arguments && sp_query_has(call->arena, sp_buf_string(&out->text), name))
-            return sp_error_name_taken(name);
+            return name_taken(name);
         error = add_field(call, name, member, out);
     }
     return error;

@@ -20,8 +20,6 @@ sp_error *sp_stencil_compile(sp_template_scope *scope, const sp_json *json, cons
 sp_error *sp_stencil_name(const sp_call *call, const sp_stencil *object, const sp_stencil *member,
                           const char **name);
 
-sp_error *sp_error_name_taken(const char *name);
-
 /* Writes nothing if all of it is dropped. */
 sp_error *sp_stencil_write_json(const sp_call *call, const sp_stencil *stencil, sp_writing *out);
 

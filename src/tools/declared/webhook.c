@@ -100,11 +100,7 @@ static sp_text write_payload(const sp_call *call, uint64_t request_id)
     sp_put_integer(&json, "requestId", (int64_t)request_id);
     sp_put_string(&json, "tool", call->tool->spec.name);
     sp_put_stringified(&json, "input", call->arguments);
-    sp_put_object(&json, "context");
-    sp_put_string(&json, "agentId", call->context.agent_id);
-    sp_put_string(&json, "conversationId", call->context.conversation_id);
-    sp_put_string(&json, "userId", call->context.user_id);
-    sp_end_object(&json);
+    sp_put_call_context(&json, "context", call);
     sp_end_object(&json);
     return sp_arena_adopt(call->arena, &json);
 }

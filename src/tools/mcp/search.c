@@ -93,6 +93,5 @@ sp_error *sp_mcp_search_tool(sp_arena *arena, sp_mcp_shelf *shelf, const char *s
         .risk = SEEPIENT_RISK_SAFE,
         .detail = shelf,
         .advance = advance};
-    sp_error *error = sp_json_parse_in(arena, sp_text_of(SCHEMA), &tool->spec.parameters);
-    return error ? error : sp_tool_compile_parameters(arena, tool);
+    return sp_tool_set_parameters(arena, tool, SCHEMA);
 }

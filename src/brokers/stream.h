@@ -1,6 +1,6 @@
-/* A command's output as events, in bounded memory however slowly the host reads them. */
-#ifndef SP_BROKERS_PROCESS_STREAM_H
-#define SP_BROKERS_PROCESS_STREAM_H
+/* A tool's output as events, in bounded memory however slowly the host reads them. */
+#ifndef SP_BROKERS_STREAM_H
+#define SP_BROKERS_STREAM_H
 
 #include "brokers/broker.h"
 

@@ -1,4 +1,4 @@
-#include "brokers/process/stream.h"
+#include "brokers/stream.h"
 
 #include "base/json_write.h"
 #include "base/utf8.h"
