@@ -36,7 +36,7 @@ NO_LIMITS = """
     brokers/process/toolchains.c:MAX_GIT_SETTINGS brokers/process/toolchains.c:MAX_LINKS
     cli/main.c:TIMEOUT_MS cli/secret.c:MOST_TOLD gate/approval.c:SUSPENDED_TIMEOUT_MS
     gate/approval.c:USUAL_TIMEOUT_MS gate/kinds/process.c:MAX_EXPOSED_SHOWN
-    io/http.c:LARGEST_SEND_BUFFER io/multi.c:MOST_TRANSFERS os/filter.c:MAX_STEPS
+    io/http.c:LARGEST_SEND_BUFFER io/multi.c:MOST_TRANSFERS os/seccomp.h:SP_MAX_CALL_RULES
     os/notify.c:MAX_READS providers/codecs/anthropic_request.c:LONG_MAX_TOKENS
     providers/codecs/anthropic_request.c:SHORT_MAX_TOKENS providers/codecs/assembly.c:MAX_COUNT
     providers/codecs/dialect.c:MAX_CLOSED_DEPTH providers/codecs/dialect.c:MAX_OPTIONAL
