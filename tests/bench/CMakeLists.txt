@@ -31,9 +31,12 @@ add_executable(bench-wide-c drivers/wide/wide.c)
 target_link_libraries(bench-wide-c PRIVATE bench-contract seepient::seepient)
 
 # Python is looked for when the test runs, so that building the library does not need it.
-add_test(NAME bench-selftest
-    COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/runner/selftest.py
-        $<TARGET_FILE_DIR:bench-model-server>)
+set(selftest python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/runner/selftest.py
+    $<TARGET_FILE_DIR:bench-model-server>)
+add_test(NAME bench-selftest COMMAND ${selftest} HonestDrivers CheatingDrivers Publishing)
+if(NOT SEEPIENT_CORE)
+    add_test(NAME bench-wide COMMAND ${selftest} WideSuite)
+endif()
 
 add_custom_target(bench)
 add_dependencies(bench bench-floor-cjson bench-floor-raw bench-meter bench-model-server

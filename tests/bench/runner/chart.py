@@ -9,7 +9,7 @@ from workloads import FIGURES
 
 COLOURS = {FLOOR: "#8c959f", "seepient": "#0b62d6", "seepient-python": "#6aa7f2"}
 PEER_COLOUR, INK = "#d98324", "#1f2328"
-NAME_WIDTH, PANEL_WIDTH, BAR_WIDTH, LINE, MARGIN, COLUMNS = 270, 165, 105, 19, 14, 4
+NAME_WIDTH, PANEL_WIDTH, BAR_WIDTH, LINE, MARGIN, COLUMNS = 290, 165, 105, 19, 14, 4
 
 
 def text(x, y, words, bold=False, anchor="start"):

@@ -17,7 +17,7 @@ import wide.suite
 from wide.job import SCENARIOS
 from workloads import FULL, QUICK
 
-OPEN_FILES = 16_384  # for 10,000 streams
+OPEN_FILES = 32_768  # for 10,000 streams, of up to two descriptors each
 BATCH_SECONDS = 90
 
 

@@ -23,6 +23,8 @@ PARTS = {
     "ld-linux": "Loader",
 }
 REST = "Other"
+START_UP_MS = 30  # which only the cold start's profile should have
+REPEATS = {"stream": 10, "long": 10}  # for enough samples after that
 
 
 def shares(report):
@@ -38,9 +40,11 @@ def shares(report):
 def profile(row, programs, timeout):
     driver = known_driver(row.driver, programs)
     plan = adapt(FULL[row.key], driver.runtime)._replace(warm_up=None)
+    plan = plan._replace(repeats=REPEATS.get(row.key, plan.repeats))
+    delay = [] if row.key == "cold" else ["--delay", str(START_UP_MS)]
     with tempfile.TemporaryDirectory() as directory:
         data = f"{directory}/perf.data"
-        record = ["perf", "record", "-qN", "-e", "cpu-clock", "-F", "10000", "-o", data, "--"]
+        record = ["perf", "record", "-qN", "-e", "cpu-clock", "-F", "10000", "-o", data, *delay, "--"]
         driver = dataclasses.replace(driver, command=[*record, *driver.command])
         measure(driver, plan, programs, timeout)
         report = ["perf", "report", "--quiet", "--stdio", "--sort", "dso", "-i", data]

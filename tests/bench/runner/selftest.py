@@ -1,4 +1,4 @@
-"""The rig fails each driver that skips work, and judges the rest rightly: selftest.py PROGRAMS."""
+"""The rig fails what skips work, and judges the rest rightly: selftest.py PROGRAMS [CLASS...]."""
 
 import sys
 import tempfile
@@ -173,4 +173,4 @@ class WideSuite(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main(argv=sys.argv[:1])
+    unittest.main(argv=[sys.argv[0], *sys.argv[2:]])

@@ -61,14 +61,15 @@ class Scenario(NamedTuple):
     size: int
     needs: int
     make: Callable
+    is_slow: bool = False  # so that only the first interface does the large job
 
 
-def scenario(name, title, size, needs=10):
+def scenario(name, title, size, needs=10, is_slow=False):
     """Registers make(stage, size). The title has {} for the size, and ten times the size is `needs`
     times the work."""
 
     def register(make):
-        SCENARIOS[name] = Scenario(name, title, size, needs, make)
+        SCENARIOS[name] = Scenario(name, title, size, needs, make, is_slow)
         return make
 
     return register

@@ -64,16 +64,16 @@ def growth_table(results):
 def interface_table(results):
     def cell(result, interface):
         sizes = [cells.get(interface) for cells in result["cells"]]
-        if not pair(result, interface):
-            return FAILED if any(sizes) else NOT_MEASURED
+        if not any(sizes):
+            return NOT_MEASURED
         times = " → ".join(describe(each, "cpu_s") for each in sizes)
-        return f"{times} / {describe(sizes[-1], 'peak_kib')}"
+        return f"{times} / {describe(sizes[-1], 'peak_kib')}" if pair(result, interface) else times
 
     shown = [name for name in HEADINGS if name in results["start"]["cells"][-1]]
     rows = [
         [f"`{name}`", *(cell(result, interface) for interface in shown)]
         for name, result in results.items()
-        if len(result["cells"][-1].keys() & shown) > 1
+        if len(result["cells"][0].keys() & shown) > 1
     ]
     head = ["CPU, ms / peak, MiB", *(HEADINGS[name] for name in shown)]
     return markdown(head, rows) if rows else ""

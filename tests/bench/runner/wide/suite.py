@@ -22,7 +22,7 @@ START = Scenario(
 
 # A job is repeated while there is time. The first interface that reaches it gives its growth.
 MOST_REPEATS = 7
-SECONDS_FOR_FIRST, SECONDS_FOR_OTHERS = 0.6, 0.1
+SECONDS_FOR_FIRST, SECONDS_FOR_OTHERS = 0.4, 0.05
 
 
 def repeated(run, seconds):
@@ -59,9 +59,10 @@ def measure_stage(stage, interfaces, patience):
 def measure_scenario(scenario, sizes, interfaces, patience, *place):
     by_size = []
     for size in sizes:
+        takers = interfaces[:1] if scenario.is_slow and by_size else interfaces
         try:
             with staged(scenario, size, *place) as stage:
-                by_size.append(measure_stage(stage, interfaces, patience))
+                by_size.append(measure_stage(stage, takers, patience))
         except FAILURES as error:
             by_size.append({interfaces[0]: {"error": str(error)}})
     for cells in by_size:

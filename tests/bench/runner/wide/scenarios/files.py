@@ -89,7 +89,7 @@ def staged_files(stage, size):
     )
 
 
-scenario("stage", "A staged command that writes {} files", 10_000)(staged_files)
+scenario("stage", "A staged command that writes {} files", 10_000, is_slow=True)(staged_files)
 
 
 @scenario("undo", "Undoing a run that wrote {} files", 2_000)

@@ -45,7 +45,7 @@ def http2(stage, size):
     return text_job(size, front="h2")
 
 
-@scenario("https-streams", "{} streams at once over HTTPS", 500)
+@scenario("https-streams", "{} streams at once over HTTPS", 500, is_slow=True)
 def https_streams(stage, size):
     return Job(verb=("ask", size, size), held_streams=size, front="http/1.1")
 

@@ -61,7 +61,7 @@ def audit_trail(stage, rows):
         return database.execute(query).fetchone()
 
 
-@scenario("audit-verify", "Verifying an audit trail of {} rows", 10**6)
+@scenario("audit-verify", "Verifying an audit trail of {} rows", 10**6, is_slow=True)
 def audit_verify(stage, size):
     _, last_hash = audit_trail(stage, size)
     return Job(verb=("verify",), prints=f"{size}:{last_hash}")

@@ -218,7 +218,7 @@ def mcp_stdio(stage, size):
     return mcp_job(size, {"command": node, "args": [program]})
 
 
-@scenario("mcp-http", "{} steps that call an MCP server over HTTP", 300)
+@scenario("mcp-http", "{} steps that call an MCP server over HTTP", 300, is_slow=True)
 def mcp_http(stage, size):
     node, program = mcp_server()
     server = stage.start([node, "-r", LOOPBACK, program, "streamableHttp"], stdout=PIPE, text=True)
