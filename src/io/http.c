@@ -5,6 +5,8 @@
 #include "io/dns.h"
 #include "io/multi.h"
 
+#include <errno.h>
+
 enum { SPARE_TRANSFERS = 16 };
 
 /* curl's buffer for receiving is most of what an idle stream costs, which counts in a crowd. */
@@ -33,7 +35,7 @@ struct sp_transfer {
     sp_multi *multi; /* once it is in one */
     struct curl_slist *headers, *pinned;
     int64_t started_at, heard_at;
-    bool sent, heard;
+    bool lacks_descriptor, sent, heard;
     sp_error *error;
 };
 
@@ -93,7 +95,9 @@ static sp_error *describe(const sp_transfer *transfer, CURLcode code)
         return sp_error_if_failed(code);
     case CURLE_COULDNT_CONNECT:
     case CURLE_OPERATION_TIMEDOUT:
-        remedy = "check that the server is running there";
+        remedy = transfer->lacks_descriptor
+                     ? "no descriptor is left, so raise `ulimit -n` or start fewer runs at once"
+                     : "check that the server is running there";
         break;
     case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_PROXY:
@@ -194,11 +198,13 @@ static bool is_guarded(const sp_http_request *request)
 
 static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *to)
 {
-    const sp_transfer *transfer = context;
+    sp_transfer *transfer = context;
     (void)purpose;
     if (is_guarded(&transfer->request) && !sp_address_is_public(&to->addr))
         return CURL_SOCKET_BAD;
-    return socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
+    int fd = socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
+    transfer->lacks_descriptor = fd < 0 && (errno == EMFILE || errno == ENFILE);
+    return fd;
 }
 
 static int on_connected(void *context, char *peer, char *local, int peer_port, int local_port)

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -137,6 +138,22 @@ static pid_t spawn(const char *directory, const char *const *argv)
 
 static pid_t front_pid;
 
+TEST(running_out_of_descriptors_is_not_blamed_on_the_server)
+{
+    test_server *first = server_start(), *second = server_start();
+    model_says(first, "The runtime is up.");
+    assert_at(ask(options_for(first)), "finishReason", "stop");
+
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_NOFILE, &usual), 0);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, usual.rlim_max}), 0);
+    const char *refused = ask(options_for(second));
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &usual), 0);
+    assert_contains(at(refused, "error.message"), "raise `ulimit -n`");
+    server_stop(first);
+    server_stop(second);
+}
+
 /* Starts nghttpx before the server, with the certificate cert.pem, and gives its port. */
 static int start_front(const test_server *server, const char *directory)
 {
@@ -257,6 +274,7 @@ int main(void)
         cmocka_unit_test(https_needs_an_authority_that_signed_the_certificate),
         cmocka_unit_test(the_authorities_are_read_once_for_a_runtime),
         cmocka_unit_test(a_proxy_is_used_if_the_options_name_it_and_sees_no_key),
+        cmocka_unit_test(running_out_of_descriptors_is_not_blamed_on_the_server),
         cmocka_unit_test_teardown(
             runs_share_one_http2_connection_and_an_abort_resets_only_its_stream, stop_front),
         cmocka_unit_test_teardown(streams_past_one_http2_connection_fill_the_next, stop_front),

@@ -44,7 +44,19 @@ def profile(row, programs, timeout):
     delay = [] if row.key == "cold" else ["--delay", str(START_UP_MS)]
     with tempfile.TemporaryDirectory() as directory:
         data = f"{directory}/perf.data"
-        record = ["perf", "record", "-qN", "-e", "cpu-clock", "-F", "10000", "-o", data, *delay, "--"]
+        record = [
+            "perf",
+            "record",
+            "-qN",
+            "-e",
+            "cpu-clock",
+            "-F",
+            "10000",
+            "-o",
+            data,
+            *delay,
+            "--",
+        ]
         driver = dataclasses.replace(driver, command=[*record, *driver.command])
         measure(driver, plan, programs, timeout)
         report = ["perf", "report", "--quiet", "--stdio", "--sort", "dso", "-i", data]
