@@ -43,7 +43,9 @@ const char *seepient_event_json(const seepient_event *event)
 
 const seepient_value *seepient_event_data(const seepient_event *event)
 {
-    const sp_json *data = event ? sp_json_cached(&((sp_event *)event)->data, &event->json) : NULL;
+    if (!event)
+        return NULL;
+    const sp_json *data = sp_json_cached(&((sp_event *)event)->data, &event->json);
     /* An answer that was made without the arguments must not be taken for a real one. */
     if (!data && seepient_event_is_open(event))
         sp_channel_lose_event(((const sp_request *)event)->channel);

@@ -12,14 +12,14 @@
 
 enum { AT_ONCE = 1000, WARM_UP_ROUNDS = 2 };
 
-/* The prompt that is always answered at once. */
+/* The prompt that gets one word at once, and then a stall. */
 #define REST "Rest."
 
-/* What may differ at rest: idle connections, spare handles and SQLite's cache. */
+/* What may differ at rest: spare handles and SQLite's cache. */
 #define HEAP_SLACK (512 * SP_KIB)
 
-/* The idle connections that a runtime keeps, and its own descriptors. */
-enum { DESCRIPTORS_AT_REST = 66 + 14 };
+/* Those of one more curl handle, which a later round may be the first to need. */
+enum { DESCRIPTOR_SLACK = 2 };
 
 typedef struct {
     seepient_agent *agent; /* NULL for a single run */
@@ -56,7 +56,8 @@ static void serve(const char *path, sp_text body, mock_reply *reply)
 {
     sp_protocol protocol = speech_protocol_of(path);
     if (strstr(body.data, REST)) {
-        speech_put(&reply->body, protocol, &(speech){.text = "Yes."});
+        reply->breaks_at = speech_put(&reply->body, protocol, &(speech){.text = "Yes."});
+        reply->ending = MOCK_STALL;
         return;
     }
     unsigned fate = roll(20);
@@ -158,11 +159,28 @@ static holdings measure(void)
     return (holdings){heap_in_use(), resident, count_descriptors(), count_threads()};
 }
 
-/* libcurl closes one surplus connection after each further request. */
+static void await_all(seepient_event_type type)
+{
+    for (size_t left = AT_ONCE; left;) {
+        seepient_event *event = seepient_queue_next(queue, -1);
+        left -= seepient_event_get_type(event) == type;
+        seepient_event_free(event);
+    }
+}
+
+/* How many idle connections a round leaves is chance. These runs take them all, and aborting closes
+ * them. */
 static void come_to_rest(void)
 {
-    for (size_t before = SIZE_MAX, now; (now = count_descriptors()) < before; before = now)
-        require_ok(seepient_ask(REST, options[0], NULL, &trial_error));
+    seepient_options *patient = seepient_options_copy(options[0]);
+    seepient_options_set_json(patient, "{\"timeouts\":null}", NULL);
+    for (size_t i = 0; i < AT_ONCE; i++)
+        require_ok(seepient_start(REST, patient, queue, i, &slots[i].run, &trial_error));
+    await_all(SEEPIENT_EVENT_TEXT);
+    for (size_t i = 0; i < AT_ONCE; i++)
+        seepient_run_free(slots[i].run);
+    await_all(SEEPIENT_EVENT_DONE);
+    seepient_options_free(patient);
 }
 
 static holdings play_round(long round)
@@ -188,16 +206,16 @@ static holdings play_round(long round)
     return idle;
 }
 
-static void play_rounds(size_t descriptors)
+static void play_rounds(void)
 {
-    size_t warm_heap = 0;
+    holdings warm = {0};
     printf("round     runs | heap KiB  RSS KiB   fds threads | at rest:   fds\n");
     for (long round = 1; round <= rounds; round++) {
         holdings now = play_round(round);
         if (round <= WARM_UP_ROUNDS)
-            warm_heap = SP_MAX(warm_heap, now.heap);
-        require(now.heap <= warm_heap + HEAP_SLACK, "the heap grows");
-        require(now.descriptors <= descriptors + DESCRIPTORS_AT_REST, "descriptors grow");
+            warm = now;
+        require(now.heap <= warm.heap + HEAP_SLACK, "the heap grows");
+        require(now.descriptors <= warm.descriptors + DESCRIPTOR_SLACK, "descriptors grow");
     }
 }
 
@@ -223,7 +241,7 @@ TEST(memory_and_descriptors_stay_flat)
         seepient_options_set_runtime(options[i], runtime);
     }
     queue = seepient_queue_new();
-    play_rounds(descriptors);
+    play_rounds();
 
     seepient_value *report;
     require_ok(seepient_audit_verify(options[0], NULL, &report, &trial_error));
