@@ -82,6 +82,7 @@ void sp_channel_abort(sp_channel *channel)
 void sp_queue_abort_all(sp_queue *queue)
 {
     pthread_mutex_lock(&queue->lock);
+    queue->closed = true;
     SP_LIST_EACH (link, &queue->channels)
         abort_locked(SP_OWNER(link, sp_channel, link));
     pthread_mutex_unlock(&queue->lock);
@@ -99,8 +100,6 @@ void sp_channel_lose_event(sp_channel *channel)
 {
     channel->lost_event = true;
     sp_channel_abort(channel);
-    if (!channel->loop) /* its asker is a thread, which waits on the queue */
-        pthread_cond_broadcast(&channel->queue->filled);
 }
 
 void sp_channel_add(sp_channel *channel, sp_event *event)

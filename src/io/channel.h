@@ -49,7 +49,7 @@ void sp_channel_begin(sp_channel *channel, sp_task *first);
 /* Any thread. From now on the run's requests are stale. */
 void sp_channel_abort(sp_channel *channel);
 
-/* Any thread. */
+/* Any thread, before sp_queue_close(). From now on the queue takes no event or request. */
 void sp_queue_abort_all(sp_queue *queue);
 
 /* Any thread. True as soon as the abort is asked for, which is before on_abort is called. */

@@ -288,10 +288,7 @@ static void launch(sp_transfer *transfer)
     set_behaviour(transfer);
     if (*pool && transfer->request.trickles && sp_multi_count(*pool) >= CROWD)
         curl_easy_setopt(transfer->easy, CURLOPT_BUFFERSIZE, (long)CROWDED_BUFFER_SIZE);
-    sp_multi *multi = *pool ? sp_multi_with_room(*pool) : NULL;
-    if (multi && set_target(transfer) && sp_multi_add(multi, transfer->easy))
-        transfer->multi = multi;
-    else
+    if (!*pool || !set_target(transfer) || !(transfer->multi = sp_multi_add(*pool, transfer->easy)))
         fail_soon(transfer, sp_error_no_memory());
 }
 
@@ -306,7 +303,9 @@ static bool pin(sp_transfer *transfer, const sp_addresses *addresses)
 {
     const sp_url *url = transfer->request.url;
     sp_buf entry = {0};
-    sp_buf_format(&entry, "%s:%d:%s", url->host, url->port, addresses->list);
+    /* A model can name any number of hosts, and without a plus curl keeps each for ever. */
+    sp_buf_format(&entry, "%s%s:%d:%s", transfer->request.public_only ? "+" : "", url->host,
+                  url->port, addresses->list);
     bool ok = !entry.failed && append_line(&transfer->pinned, entry.data);
     sp_buf_free(&entry);
     return ok && !curl_easy_setopt(transfer->easy, CURLOPT_RESOLVE, transfer->pinned);

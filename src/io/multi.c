@@ -119,7 +119,7 @@ static void on_disuse(void *context)
     sp_multi_free(annex);
 }
 
-sp_multi *sp_multi_with_room(sp_multi *multi)
+static sp_multi *find_room(sp_multi *multi)
 {
     if (multi->transfers < MOST_TRANSFERS)
         return multi;
@@ -142,14 +142,15 @@ long sp_multi_count(const sp_multi *multi)
     return multi->transfers;
 }
 
-bool sp_multi_add(sp_multi *multi, CURL *easy)
+sp_multi *sp_multi_add(sp_multi *pool, CURL *easy)
 {
-    if (curl_multi_add_handle(multi->curl, easy))
-        return false;
+    sp_multi *multi = find_room(pool);
+    if (!multi || curl_multi_add_handle(multi->curl, easy))
+        return NULL;
     count_transfers(multi, 1);
     /* The request goes out in this turn of the loop, not after a timer in the next. */
     sp_loop_defer(multi->loop, &multi->kick);
-    return true;
+    return multi;
 }
 
 void sp_multi_remove(sp_multi *multi, CURL *easy)

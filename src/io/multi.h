@@ -11,12 +11,9 @@ typedef struct sp_multi sp_multi;
 /* `finished` gets each transfer that ends, outside curl's callbacks, and must remove it. */
 sp_multi *sp_multi_new(sp_loop *loop, void (*finished)(CURL *easy, CURLcode code));
 
-/* The one to add a transfer to: this, or when it is full an annex, which it owns. NULL if memory
- * runs out. */
-sp_multi *sp_multi_with_room(sp_multi *multi);
-
-/* False if memory runs out. */
-bool sp_multi_add(sp_multi *multi, CURL *easy);
+/* Returns the one to remove it from: this, or when that is full an annex, which it owns. NULL if
+ * memory runs out. */
+sp_multi *sp_multi_add(sp_multi *pool, CURL *easy);
 void sp_multi_remove(sp_multi *multi, CURL *easy);
 long sp_multi_count(const sp_multi *multi);
 

@@ -1,9 +1,10 @@
-/* A reader looks ahead in its queue, which must not disturb the order or go past the end. */
-#include "io/queue.h"
+/* The states of a queue that a host cannot bring about at will. */
+#include "io/request.h"
 #include "support/test.h"
 
 enum { EVENTS = 3 * SP_QUEUE_HINTS };
 
+/* A reader looks ahead in its queue, which must not disturb the order or go past the end. */
 TEST(a_long_backlog_with_retractions_is_read_in_order)
 {
     sp_queue *queue = sp_queue_new();
@@ -27,10 +28,24 @@ TEST(a_long_backlog_with_retractions_is_read_in_order)
     sp_queue_release(queue);
 }
 
+/* It would be dropped with the other events, and its asker would wait until the time ran out. */
+TEST(a_request_that_comes_while_its_queue_is_being_freed_is_not_sent)
+{
+    sp_queue *queue = sp_queue_new();
+    sp_request *request = sp_request_new(SEEPIENT_REQUEST_STORE);
+    sp_queue_abort_all(queue);
+    assert_false(sp_request_ask_and_wait(request, queue, 0, 1));
+    assert_int_equal(request->id, 0);
+    sp_event_free(&request->event);
+    sp_queue_close(queue);
+    sp_queue_release(queue);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_long_backlog_with_retractions_is_read_in_order),
+        cmocka_unit_test(a_request_that_comes_while_its_queue_is_being_freed_is_not_sent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
