@@ -4,6 +4,7 @@
 #include "base/json_keys.h"
 #include "base/json_scan.h"
 #include "base/json_write.h"
+#include "base/utf8.h"
 
 #include <cjson/cJSON.h>
 #include <errno.h>
@@ -159,8 +160,8 @@ sp_error *sp_json_parse_up_to(sp_text text, size_t limit, sp_json **json)
     sp_error *error = check_size(text, limit);
     if (error)
         return error;
-    if (sp_text_starts_with(text, "\xef\xbb\xbf"))
-        text = (sp_text){text.data + 3, text.length - 3};
+    if (sp_text_starts_with(text, SP_UTF8_BOM))
+        text = (sp_text){text.data + strlen(SP_UTF8_BOM), text.length - strlen(SP_UTF8_BOM)};
     sp_json_fault fault = sp_json_scan(text, SP_JSON_MAX_DEPTH, NULL);
     if (fault.problem)
         return fault_at(SEEPIENT_INVALID_ARGUMENT, text, fault);

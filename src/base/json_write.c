@@ -6,9 +6,9 @@
 #include <math.h>
 #include <stdio.h>
 
-/* Text is escaped a slice at a time, so that room for the worst case is never much. */
 #define DIGITS "0123456789"
 
+/* Text is escaped a slice at a time, so that room for the worst case is never much. */
 enum { SLICE_SIZE = 256, LONGEST_ESCAPE = 6, WORD_SIZE = 8 };
 
 static char *write_escape(char *out, uint8_t byte)

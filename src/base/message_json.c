@@ -16,19 +16,21 @@ void sp_put_arguments(sp_buf *out, const char *key, const sp_part *call)
     sp_put_raw(out, key, call->failed ? sp_text_of("null") : sp_buf_text(&call->text));
 }
 
-/* The images that stand together from `first` on. */
+/* The images from `first` on, up to the next result. */
 static void put_images(sp_buf *out, const sp_message *message, size_t first)
 {
-    size_t i = first;
-    for (; i < message->count && message->parts[i].kind == SP_PART_IMAGE; i++) {
-        if (i == first)
+    size_t count = 0;
+    for (size_t i = first; i < message->count && message->parts[i].kind != SP_PART_RESULT; i++) {
+        if (message->parts[i].kind != SP_PART_IMAGE)
+            continue;
+        if (!count++)
             sp_put_array(out, "images");
         sp_put_object(out, NULL);
         sp_put_text(out, "mediaType", sp_buf_text(&message->parts[i].name));
         sp_put_text(out, "data", sp_buf_text(&message->parts[i].text));
         sp_end_object(out);
     }
-    if (i > first)
+    if (count)
         sp_end_array(out);
 }
 

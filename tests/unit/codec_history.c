@@ -1,4 +1,5 @@
 /* What goes back to a provider of a history, also of one that another provider wrote. */
+#include "base/message_json.h"
 #include "codec_rig.h"
 
 #define SIGNED_THINKING                                                                            \
@@ -287,6 +288,23 @@ TEST(a_body_built_step_by_step_equals_a_fresh_one_and_rereads_no_message)
     }
 }
 
+TEST(the_host_sees_the_images_of_a_prompt_wherever_they_stand_in_it)
+{
+    sp_message *message = sp_message_new(SP_ROLE_USER);
+    sp_buf out = {0};
+    sp_buf_add(&sp_message_add(message, SP_PART_TEXT)->text, "This");
+    assert_null(sp_message_add_image(message, "image/png", sp_text_of("AAAA")));
+    sp_buf_add(&sp_message_add(message, SP_PART_TEXT)->text, " or that?");
+    assert_null(sp_message_add_image(message, "image/gif", sp_text_of("BBBB")));
+    sp_put_history(&out, NULL, &(sp_history){&message, 1});
+    const char *written = format("%s", out.data);
+    sp_buf_free(&out);
+    sp_message_free(message);
+    assert_string_equal(written, json("[{'role':'user','content':'This or that?','images':["
+                                      "{'mediaType':'image/png','data':'AAAA'},"
+                                      "{'mediaType':'image/gif','data':'BBBB'}]}]"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -304,6 +322,7 @@ int main(void)
         RIG_TEST(images_travel_in_prompts_and_results),
         RIG_TEST(a_model_that_cannot_see_is_told_that_an_image_was_left_out),
         RIG_TEST(a_body_built_step_by_step_equals_a_fresh_one_and_rereads_no_message),
+        cmocka_unit_test(the_host_sees_the_images_of_a_prompt_wherever_they_stand_in_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
