@@ -112,13 +112,21 @@ const char *sp_provider_options_credential(const sp_provider_options *options, c
 
 static sp_error *redact_key(const char *key, sp_redactor *redactor)
 {
-    sp_text trimmed = sp_key_trim(key);
-    if (trimmed.length < SP_SHORTEST_KEY)
-        return NULL;
-    char *copy = strndup(trimmed.data, trimmed.length);
-    sp_error *error =
-        copy ? sp_redactor_add(redactor, copy, SP_SHORTEST_KEY) : sp_error_no_memory();
-    free(copy);
+    return sp_redactor_add(redactor, sp_key_trim(key).data, SP_SHORTEST_KEY);
+}
+
+/* A server may quote one cookie of several, and of "Bearer abc" only the second word. */
+static sp_error *redact_words(const char *value, sp_redactor *redactor)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    const char *after_scheme = value + strspn(value, letters);
+    if (*after_scheme == ' ' && sp_key_trim(after_scheme).length)
+        value = after_scheme;
+    char *words = strdup(value);
+    sp_error *error = words ? redact_key(value, redactor) : sp_error_no_memory();
+    for (char *rest = words; rest && !error;)
+        error = redact_key(strsep(&rest, " ;"), redactor);
+    free(words);
     return error;
 }
 
@@ -134,13 +142,9 @@ static bool suggests_secret(const char *name)
 sp_error *sp_headers_redact(const sp_json *headers, sp_redactor *redactor)
 {
     sp_error *error = NULL;
-    SP_JSON_EACH (header, headers) {
-        /* Of "Bearer abc", a server quotes only the second word. */
-        const char *value = sp_json_string(header);
-        const char *space = strchr(value, ' ');
+    SP_JSON_EACH (header, headers)
         if (!error && suggests_secret(sp_json_key(header)))
-            error = redact_key(space ? space : value, redactor);
-    }
+            error = redact_words(sp_json_string(header), redactor);
     return error;
 }
 

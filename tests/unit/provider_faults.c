@@ -1,5 +1,6 @@
 #include "providers/fault.h"
 
+#include "providers/options.h"
 #include "support/test.h"
 
 /* `body` has ' for ". Gives the message. */
@@ -95,6 +96,25 @@ TEST(a_message_is_safe_to_show_and_is_cut_between_words)
     assert_lacks(expect(400, format("%01960d sk-%0100d", 0, 0), SP_FAULT_REQUEST, 0), "sk-");
 }
 
+TEST(each_secret_in_a_header_is_removed_from_what_a_server_quotes)
+{
+    sp_json *headers;
+    sp_redactor redactor = {0};
+    sp_buf text = {0};
+    assert_null(sp_json_parse(sp_text_of(json("{'X-Key':'pasted-key-1 ','X-Title':'harmless-1',"
+                                              "'Cookie':'a=secret-1; b=secret-2',"
+                                              "'Authorization':'Negotiate secret-3'}")),
+                              &headers));
+    assert_null(sp_headers_redact(headers, &redactor));
+    sp_buf_add(&text, "pasted-key-1,harmless-1,a=secret-1,b=secret-2,Negotiate,secret-3");
+    sp_redact(&redactor, &text);
+    const char *clean = format("%s", text.data);
+    sp_buf_free(&text);
+    sp_redactor_free(&redactor);
+    sp_json_free(headers);
+    assert_string_equal(clean, "[redacted],harmless-1,[redacted],[redacted],Negotiate,[redacted]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -105,6 +125,7 @@ int main(void)
         cmocka_unit_test(context_overflow_has_its_own_code_in_each_vendors_words),
         cmocka_unit_test(a_status_decides_unless_the_words_say_that_it_will_last),
         cmocka_unit_test(a_message_is_safe_to_show_and_is_cut_between_words),
+        cmocka_unit_test(each_secret_in_a_header_is_removed_from_what_a_server_quotes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
