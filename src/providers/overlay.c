@@ -238,7 +238,7 @@ sp_error *sp_overlay_update(const char *state_dir, const sp_json *changes)
     if (lock >= 0)
         close(lock);
     sp_arena_free(&arena);
-    return error;
+    return error ? error : sp_state_sync(state_dir);
 }
 
 sp_error *sp_overlay_merge(sp_arena *arena, const sp_json *options, const sp_json *changes,
