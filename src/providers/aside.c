@@ -1,54 +1,15 @@
-/* An aside is routed on a worker, asked on the loop, and read and recorded on a worker. */
+/* An aside is a conversation of one message, with a model of its own. */
 #include "providers/aside.h"
 
 #define WORDS (SP_EVENT_BIT(SEEPIENT_EVENT_TEXT) | SP_EVENT_BIT(SEEPIENT_EVENT_REASONING))
 
 /* Takes the error. */
-static void end(sp_work *work, sp_error *error)
+static void end(sp_aside *aside, sp_error *error)
 {
-    sp_aside *aside = SP_OWNER(work, sp_aside, work);
-    sp_attempt *attempt = &aside->call.attempt;
-    if (aside->task->image_model && attempt->line)
-        sp_aside_announce_image(aside, SEEPIENT_EVENT_MODEL_END);
-    aside->channel->muted &= ~WORDS;
-    aside->usage = attempt->completion.usage;
-    sp_message_free(attempt->completion.message);
-    sp_error_free(attempt->completion.error);
-    sp_buf_free(&attempt->body);
-    for (size_t i = 0; aside->lines && i < aside->plan.count; i++)
-        sp_line_free(&aside->lines[i]);
-    sp_plan_free(&aside->plan);
+    aside->channel->muted = aside->was_muted;
+    sp_model_free(aside->model);
     sp_history_free(&aside->question);
-    if (aside->is_aborted) {
-        sp_error_free(error);
-        error = sp_error_aborted();
-    }
-    aside->done(aside, sp_redact_error(aside->setup.redactor, error));
-}
-
-/* In a recording it stands in place of the message that called for it. No step of the conversation
- * has that position, so each of the two replays passes over the other's entries. */
-static sp_history place_in_recording(sp_aside *aside)
-{
-    size_t count = aside->conversation->count;
-    sp_message **items = sp_arena_alloc(aside->arena, count, sizeof(sp_message *));
-    for (size_t i = 0; items && i < count; i++)
-        items[i] = i + 1 < count ? aside->conversation->items[count - 1] : aside->question.items[0];
-    return (sp_history){items, count};
-}
-
-static sp_error *record(sp_aside *aside)
-{
-    sp_history placed = place_in_recording(aside);
-    if (!placed.items)
-        return sp_error_no_memory();
-    sp_buf entry = {0};
-    aside->turn.history = &placed;
-    sp_recording_put_entry(&entry, &aside->call.attempt);
-    aside->turn.history = &aside->question;
-    sp_error *error = sp_recording_write(aside->options.record, &entry, false);
-    sp_buf_free(&entry);
-    return error;
+    aside->done(aside, error);
 }
 
 static sp_error *read_text(const sp_completion *completion, sp_buf *text)
@@ -62,73 +23,22 @@ static sp_error *read_text(const sp_completion *completion, sp_buf *text)
     return NULL;
 }
 
-static sp_error *read_answer(sp_work *work)
+static void on_answer(void *context, sp_completion *completion)
 {
-    sp_aside *aside = SP_OWNER(work, sp_aside, work);
-    const sp_attempt *attempt = &aside->call.attempt;
-    sp_buf answer = {0};
-    if (aside->task->image_model)
-        sp_aside_read_image(aside, &answer);
-    const sp_error *failure = attempt->completion.error;
-    bool is_whole = attempt->line && !(failure && failure->status == SEEPIENT_ABORTED);
-    sp_error *error = aside->options.record && is_whole ? record(aside) : NULL;
-    if (!error)
-        error = sp_error_retain(failure);
-    if (!error && !aside->task->image_model)
-        error = read_text(&attempt->completion, &answer);
+    sp_aside *aside = context;
+    sp_buf answer = aside->image.bytes;
+    sp_error *error = completion->error;
+    if (!error && !aside->setup.image)
+        error = read_text(completion, &answer);
+    sp_message_free(completion->message);
+    aside->usage = completion->usage;
     aside->answer = sp_arena_adopt(aside->arena, &answer);
-    return error ? error : sp_error_if_failed(aside->arena->failed);
+    end(aside, error ? error : sp_error_if_failed(aside->arena->failed));
 }
 
-void sp_aside_settle(sp_aside *aside)
+static void run_out_of_memory(sp_task *task)
 {
-    aside->is_calling = false;
-    aside->work = (sp_work){read_answer, end};
-    sp_workers_submit(aside->setup.io->disk, &aside->work);
-}
-
-static void on_call_done(sp_failover *call)
-{
-    sp_aside_settle(SP_OWNER(call, sp_aside, call));
-}
-
-/* Its words are the tool's result, and no part of the run's answer. */
-static void ask_text(sp_aside *aside)
-{
-    const sp_response *recorded = &aside->recorded;
-    aside->channel->muted |= WORDS;
-    aside->call =
-        (sp_failover){&aside->setup, &aside->turn, aside->lines, aside->plan.count, on_call_done};
-    aside->is_calling = true;
-    if (!aside->options.replay)
-        sp_failover_start(&aside->call);
-    else
-        sp_failover_replay(&aside->call, recorded->status, recorded->body,
-                           recorded->failure
-                               ? sp_error_new(SEEPIENT_PROVIDER_ERROR, "%s", recorded->failure)
-                               : NULL);
-}
-
-static void on_routed(sp_work *work, sp_error *error)
-{
-    sp_aside *aside = SP_OWNER(work, sp_aside, work);
-    if (error || aside->is_aborted)
-        end(work, error);
-    else if (aside->task->image_model)
-        sp_aside_ask_image(aside);
-    else
-        ask_text(aside);
-}
-
-static sp_error *find_recorded(sp_aside *aside)
-{
-    sp_history placed = place_in_recording(aside);
-    sp_error *error = sp_error_if_failed(!placed.items);
-    if (!error && !*aside->replay)
-        error = sp_replay_load(aside->options.replay, aside->replay);
-    return error ? error
-                 : sp_replay_next(*aside->replay, &aside->setup, &(sp_turn){.history = &placed},
-                                  &aside->plan, &aside->recorded);
+    end(SP_OWNER(task, sp_aside, failure), sp_error_no_memory());
 }
 
 static bool pose_question(sp_aside *aside)
@@ -141,22 +51,19 @@ static bool pose_question(sp_aside *aside)
     return posed;
 }
 
-static sp_error *route(sp_work *work)
+static void order_image(sp_aside *aside)
 {
-    sp_aside *aside = SP_OWNER(work, sp_aside, work);
-    sp_plan *plan = &aside->plan;
-    if (!pose_question(aside))
-        return sp_error_no_memory();
-    sp_error *error = aside->options.replay ? find_recorded(aside)
-                      : aside->task->image_model
-                          ? sp_aside_plan_image(aside)
-                          : sp_plan_make(plan, &aside->options, aside->setup.stores, true);
-    if (error)
-        return error;
-    aside->lines = sp_arena_alloc(&plan->arena, plan->count, sizeof(sp_line));
-    for (size_t i = 0; aside->lines && i < plan->count; i++)
-        aside->lines[i].route = &plan->routes[i];
-    return sp_error_if_failed(!aside->lines);
+    sp_provider_options *options = &aside->options;
+    aside->image.task = aside->task;
+    aside->setup.image = &aside->image;
+    options->retry.max_attempts = 1; /* since each may be billed */
+    options->timeouts.progress_ms = 0;
+    /* The run's own key and headers must not follow to another account. */
+    if (aside->task->account) {
+        options->account = (sp_account){.id = aside->task->account};
+        options->api_key = NULL;
+        options->model = aside->task->image_model;
+    }
 }
 
 void sp_aside_start(sp_aside *aside)
@@ -168,18 +75,30 @@ void sp_aside_start(sp_aside *aside)
     aside->options.prompt_caching = false;
     aside->setup.options = &aside->options;
     aside->setup.tool_count = 0;
-    aside->turn = (sp_turn){.channel = aside->channel, .history = &aside->question};
-    aside->work = (sp_work){route, on_routed};
-    sp_workers_submit(aside->options.replay ? aside->setup.io->disk
-                                            : sp_stores_thread(aside->setup.stores),
-                      &aside->work);
+    aside->setup.aside_replay = aside->replay;
+    if (aside->task->image_model)
+        order_image(aside);
+
+    /* Its words are the tool's result, and no part of the run's answer. */
+    aside->was_muted = aside->channel->muted;
+    aside->channel->muted |= WORDS;
+    if (!pose_question(aside) || !(aside->model = sp_model_new(&aside->setup))) {
+        aside->failure.run = run_out_of_memory;
+        sp_loop_defer(aside->setup.io->loop, &aside->failure);
+        return;
+    }
+    /* In a recording it has the position of the message that called for it. No step of the
+     * conversation has that, so each of the two replays passes over the other's entries. */
+    sp_model_call(aside->model, &(sp_turn){.channel = aside->channel,
+                                           .history = &aside->question,
+                                           .left_out = aside->conversation->count - 1,
+                                           .done = on_answer,
+                                           .context = aside});
 }
 
 void sp_aside_abort(sp_aside *aside)
 {
     aside->is_aborted = true;
-    if (aside->is_calling && aside->task->image_model)
-        sp_aside_stop_image(aside, sp_error_aborted());
-    else if (aside->is_calling)
-        sp_failover_stop(&aside->call, sp_error_aborted());
+    if (aside->model)
+        sp_model_abort(aside->model);
 }

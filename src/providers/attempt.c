@@ -1,6 +1,5 @@
 #include "providers/attempt.h"
 
-#include "base/json_write.h"
 #include "providers/fault.h"
 
 #define MAX_RECORDED (32 * SP_MIB)
@@ -23,6 +22,8 @@ static void on_delta(void *context, sp_part_kind kind, sp_text text)
 sp_error *sp_attempt_receive(sp_attempt *attempt, sp_text bytes)
 {
     bool is_answer = is_success(attempt->status);
+    if (is_answer && attempt->setup->image)
+        return sp_image_receive(attempt, bytes);
     if (!is_answer || attempt->setup->options->record) {
         if (attempt->body.length > (is_answer ? MAX_RECORDED : SP_FAULT_MAX_BODY))
             return sp_error_new(SEEPIENT_LIMIT_EXCEEDED, "The response is larger than the 32 MiB "
@@ -43,8 +44,10 @@ static void stop_waiting(sp_attempt *attempt)
 {
     if (attempt->request)
         sp_request_withdraw(attempt->request);
-    if (attempt->transfer)
+    if (attempt->transfer) {
+        attempt->was_sent = sp_transfer_was_sent(attempt->transfer);
         sp_transfer_cancel(attempt->transfer);
+    }
     sp_timer_free(attempt->timer);
     sp_buf_free(&attempt->held_back);
     attempt->request = NULL;
@@ -52,7 +55,7 @@ static void stop_waiting(sp_attempt *attempt)
     attempt->timer = NULL;
 }
 
-static void finish_reply(sp_attempt *attempt, sp_error *cause)
+static sp_error *finish_reply(sp_attempt *attempt, sp_error *cause)
 {
     sp_completion *completion = &attempt->completion;
     bool has_begun = sp_reply_progress(attempt->reply);
@@ -61,6 +64,7 @@ static void finish_reply(sp_attempt *attempt, sp_error *cause)
     else /* An answer that failed before it began has cost nothing. */
         completion->usage.unpriced = !completion->error || (has_begun && completion->message);
     attempt->reply = NULL;
+    return completion->error;
 }
 
 /* However the body of a refusal ended, it is the status that says what is wrong. */
@@ -72,61 +76,51 @@ static sp_error *explain_status(const sp_attempt *attempt, sp_error *cause)
     return sp_fault_from_http(attempt->status, sp_buf_text(&attempt->body));
 }
 
-static sp_error *with_detail(sp_error *error, const char *key, sp_text value)
-{
-    sp_json *details;
-    sp_error_free(sp_json_parse(sp_text_of(error->details), &details));
-    sp_buf json = {0};
-    sp_put_object(&json, NULL);
-    SP_JSON_EACH (detail, details)
-        if (!sp_equal(sp_json_key(detail), key))
-            sp_put_json(&json, sp_json_key(detail), detail);
-    sp_put_raw(&json, key, value);
-    sp_end_object(&json);
-    if (!json.failed)
-        error = sp_error_with_details(error, json.data);
-    sp_buf_free(&json);
-    sp_json_free(details);
-    return error;
-}
-
 static sp_error *as_provider_error(const sp_attempt *attempt, sp_error *error)
 {
     bool is_network = error->status == SEEPIENT_IO_ERROR;
-    if (!is_network && !sp_fault_of(error).kind)
+    sp_fault fault = is_network ? (sp_fault){SP_FAULT_NETWORK} : sp_fault_of(error);
+    if (!fault.kind)
         return error;
+    if (attempt->asked_wait_ms)
+        fault.wait_ms = attempt->asked_wait_ms;
     const sp_target *target = &attempt->line->route->target;
     error = sp_error_wrap(error, is_network ? SEEPIENT_PROVIDER_ERROR : error->status, "%s (%s)",
                           target->account, target->model);
-    if (is_network)
-        error = with_detail(error, "kind", sp_text_of("\"network\""));
-    if (!attempt->asked_wait_ms)
-        return error;
-    sp_buf wait = {0};
-    sp_put_integer(&wait, NULL, attempt->asked_wait_ms);
-    if (!wait.failed)
-        error = with_detail(error, "retryAfterMs", sp_buf_text(&wait));
-    sp_buf_free(&wait);
-    return error;
+    return sp_fault_attach(error, fault);
+}
+
+void sp_attempt_conclude(sp_attempt *attempt, sp_error *error)
+{
+    if (error) {
+        attempt->completion.finish = SP_FINISH_ERROR;
+        attempt->completion.error =
+            sp_redact_error(attempt->setup->redactor, as_provider_error(attempt, error));
+    }
+    attempt->done(attempt);
 }
 
 void sp_attempt_end(sp_attempt *attempt, sp_error *cause)
 {
-    sp_completion *completion = &attempt->completion;
     stop_waiting(attempt);
+    if (attempt->setup->image && attempt->status < 300) {
+        sp_image_end(attempt, cause);
+        return;
+    }
     if (!cause && !attempt->reply)
         cause = sp_attempt_receive(attempt, sp_text_of(""));
     if (attempt->reply)
-        finish_reply(attempt, cause);
-    else
-        completion->error =
-            !cause || attempt->status >= 300 ? explain_status(attempt, cause) : cause;
-    if (completion->error) {
-        completion->finish = SP_FINISH_ERROR;
-        completion->error = sp_redact_error(attempt->setup->redactor,
-                                            as_provider_error(attempt, completion->error));
-    }
-    attempt->done(attempt);
+        cause = finish_reply(attempt, cause);
+    else if (!cause || attempt->status >= 300)
+        cause = explain_status(attempt, cause);
+    sp_attempt_conclude(attempt, cause);
+}
+
+static sp_error *encode_history(sp_attempt *attempt)
+{
+    const sp_model_setup *setup = attempt->setup;
+    return setup->image ? NULL
+                        : sp_line_encode(attempt->line, setup, attempt->turn, &attempt->sent);
 }
 
 void sp_attempt_start(sp_attempt *attempt)
@@ -134,12 +128,14 @@ void sp_attempt_start(sp_attempt *attempt)
     sp_line *line = attempt->line;
     const sp_route *route = line->route;
     bool is_host = route->target.vendor == &sp_host_vendor;
-    sp_error *error = sp_line_encode(line, attempt->setup, attempt->turn, &attempt->sent);
+    sp_error *error = encode_history(attempt);
     if (!error && !is_host && !route->has_token && !line->headers.count)
         error = sp_line_address(line, attempt->setup, route->key);
 
     if (error)
         sp_attempt_end(attempt, error);
+    else if (attempt->setup->image)
+        sp_image_send(attempt);
     else if (is_host)
         sp_host_model_ask(attempt);
     else if (route->has_token)
@@ -152,6 +148,6 @@ void sp_attempt_replay(sp_attempt *attempt, int status, sp_text body, sp_error *
 {
     attempt->status = status;
     if (!cause)
-        cause = sp_line_encode(attempt->line, attempt->setup, attempt->turn, &attempt->sent);
+        cause = encode_history(attempt);
     sp_attempt_end(attempt, cause ? cause : sp_attempt_receive(attempt, body));
 }

@@ -89,13 +89,30 @@ static sp_text shorten(sp_text text)
 {
     if (text.length > MAX_MESSAGE_SIZE) {
         size_t end = MAX_MESSAGE_SIZE;
-        while (end && text.data[end] > ' ' && text.data[end] != '"')
+        while (end && (int8_t)text.data[end] > ' ' && text.data[end] != '"')
             end--;
         text.length = sp_utf8_boundary(text, end);
     }
     while (text.length && (uint8_t)text.data[text.length - 1] <= ' ')
         text.length--;
     return text;
+}
+
+sp_error *sp_fault_attach(sp_error *error, sp_fault fault)
+{
+    sp_buf details = {0};
+    sp_put_object(&details, NULL);
+    sp_put_string(&details, "kind", kinds[fault.kind].name);
+    if (fault.http_status)
+        sp_put_integer(&details, "httpStatus", fault.http_status);
+    if (fault.wait_ms)
+        sp_put_integer(&details, "retryAfterMs", fault.wait_ms);
+    sp_end_object(&details);
+    if (details.failed)
+        sp_error_free(error);
+    error = details.failed ? sp_error_no_memory() : sp_error_with_details(error, details.data);
+    sp_buf_free(&details);
+    return error;
 }
 
 sp_error *sp_fault_new(sp_fault fault, const char *format, ...)
@@ -105,31 +122,16 @@ sp_error *sp_fault_new(sp_fault fault, const char *format, ...)
     va_start(arguments, format);
     sp_buf_vformat(&words, format, arguments);
     va_end(arguments);
-    sp_buf message = {0};
+
+    sp_buf message = {.failed = words.failed};
     sp_utf8_display(&message, shorten(sp_buf_text(&words)), true);
-    bool has_stop = message.length && strchr(".!?", message.data[message.length - 1]);
-
-    sp_buf details = {0};
-    sp_put_object(&details, NULL);
-    sp_put_string(&details, "kind", kinds[fault.kind].name);
-    if (fault.http_status)
-        sp_put_integer(&details, "httpStatus", fault.http_status);
-    if (fault.wait_ms)
-        sp_put_integer(&details, "retryAfterMs", fault.wait_ms);
-    sp_end_object(&details);
-
-    sp_error *error = sp_error_no_memory();
-    if (!words.failed && !message.failed && !details.failed) {
-        error = sp_error_new(
-            fault.kind == SP_FAULT_CONTEXT ? SEEPIENT_CONTEXT_OVERFLOW : SEEPIENT_PROVIDER_ERROR,
-            "%s%s %s", sp_buf_string(&message), has_stop ? "" : ".", kinds[fault.kind].remedy);
-        error = sp_error_retryable(error, fault.kind >= SP_FAULT_RATE_LIMIT);
-        error = sp_error_with_details(error, details.data);
-    }
     sp_buf_free(&words);
-    sp_buf_free(&message);
-    sp_buf_free(&details);
-    return error;
+    bool has_stop = message.length && strchr(".!?", message.data[message.length - 1]);
+    sp_buf_format(&message, "%s %s", has_stop ? "" : ".", kinds[fault.kind].remedy);
+    sp_error *error = sp_error_from_buf(fault.kind == SP_FAULT_CONTEXT ? SEEPIENT_CONTEXT_OVERFLOW
+                                                                       : SEEPIENT_PROVIDER_ERROR,
+                                        &message);
+    return sp_fault_attach(sp_error_retryable(error, fault.kind >= SP_FAULT_RATE_LIMIT), fault);
 }
 
 sp_fault sp_fault_of(const sp_error *error)

@@ -47,6 +47,9 @@ sp_error *sp_fault_from_event(const sp_json *event) SP_NEVER_NULL;
 /* "<what happened>. <the kind's remedy>" */
 sp_error *sp_fault_new(sp_fault fault, const char *format, ...) SP_PRINTF(2, 3) SP_NEVER_NULL;
 
+/* Takes an error that is not shared, and gives it these details in place of its own. */
+sp_error *sp_fault_attach(sp_error *error, sp_fault fault) SP_NEVER_NULL;
+
 /* Reads an error's details back. Zeroed for NULL or any other error. */
 sp_fault sp_fault_of(const sp_error *error);
 

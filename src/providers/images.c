@@ -16,6 +16,24 @@ typedef struct {
     const char *name, *value; /* a NULL value is not sent */
 } field;
 
+sp_error *sp_image_plan(sp_plan *plan, const sp_model_task *task, sp_items overrides)
+{
+    sp_route *route = plan->routes;
+    sp_target *target = &route->target;
+    plan->count = 1;
+    target->model = task->image_model;
+    route->info = sp_catalogue_find(target->vendor->name, target->model, overrides);
+    route->max_concurrent = 0;
+    if (target->vendor != &sp_host_vendor && target->protocol != SP_PROTOCOL_ANTHROPIC &&
+        !route->has_token)
+        return NULL;
+    return sp_error_new(SEEPIENT_UNSUPPORTED,
+                        "The account \"%s\" cannot make images. The host can set toolSettings."
+                        "generate_image.providerAccount to one that speaks OpenAI's or Gemini's "
+                        "API, with a key or no credential.",
+                        target->account);
+}
+
 /* The GPT image models refuse response_format, and older ones refuse output_format. */
 static void list_fields(const sp_model_task *task, field fields[FIELD_COUNT])
 {
@@ -103,8 +121,9 @@ static void put_gemini(sp_buf *out, const sp_model_task *task)
 }
 
 /* The conversation's endpoint with another ending. The base URL's own query stays. */
-static sp_error *make_url(sp_arena *arena, const sp_line *line, const char *ending, sp_url *url)
+static sp_error *change_url(sp_line *line, const char *ending)
 {
+    sp_arena *arena = &line->arena;
     const sp_codec *codec = sp_codec_of(line->route->target.protocol);
     const char *old = line->url.url;
     const char *query = strchrnul(old, '?');
@@ -113,7 +132,7 @@ static sp_error *make_url(sp_arena *arena, const sp_line *line, const char *endi
     size_t query_length = strlen(query) - (codec->query ? 1 + strlen(codec->query) : 0);
     const char *text =
         sp_arena_format(arena, "%.*s%s%.*s", (int)kept, old, ending, (int)query_length, query);
-    return arena->failed ? sp_error_no_memory() : sp_url_parse(arena, text, NULL, url);
+    return arena->failed ? sp_error_no_memory() : sp_url_parse(arena, text, NULL, &line->url);
 }
 
 static sp_strings make_headers(sp_arena *arena, sp_strings usual, const char *content_type)
@@ -129,9 +148,9 @@ static sp_strings make_headers(sp_arena *arena, sp_strings usual, const char *co
     return headers;
 }
 
-sp_error *sp_image_encode(sp_arena *arena, const sp_line *line, const sp_model_task *task,
-                          sp_image_request *request)
+sp_error *sp_image_encode(sp_line *line, const sp_model_task *task, sp_text *request)
 {
+    sp_arena *arena = &line->arena;
     const char *content_type = "application/json";
     const char *ending = task->picture_count ? "/images/edits" : "/images/generations";
     sp_buf body = {0};
@@ -148,9 +167,9 @@ sp_error *sp_image_encode(sp_arena *arena, const sp_line *line, const sp_model_t
     } else {
         put_generation(&body, task);
     }
-    request->body = sp_arena_adopt(arena, &body);
-    request->headers = make_headers(arena, line->headers, content_type);
-    return make_url(arena, line, ending, &request->url);
+    *request = sp_arena_adopt(arena, &body);
+    line->headers = make_headers(arena, line->headers, content_type);
+    return change_url(line, ending);
 }
 
 typedef struct {

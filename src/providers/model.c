@@ -2,6 +2,7 @@
 #include "providers/model.h"
 
 #include "providers/failover.h"
+#include "providers/images.h"
 #include "providers/recording.h"
 
 struct sp_model {
@@ -26,7 +27,9 @@ sp_model *sp_model_new(const sp_model_setup *setup)
     if (!model)
         return NULL;
     model->setup = *setup;
-    model->replay = setup->side_replay ? setup->side_replay : &model->own_replay;
+    model->replay = setup->side_replay    ? setup->side_replay
+                    : setup->aside_replay ? setup->aside_replay
+                                          : &model->own_replay;
     return model;
 }
 
@@ -173,19 +176,21 @@ static bool is_crowded(const sp_model *model)
 /* Goes on from planning, and takes its error. */
 static bool begin_call(sp_model *model, sp_error *error)
 {
+    const sp_model_setup *setup = &model->setup;
+    if (!error && setup->image)
+        error = sp_image_plan(&model->plan, setup->image->task, setup->options->models);
     if (!error && !model->lines)
         error = open_lines(model);
     if (error)
         drop_plan(model);
     else
         model->window = model->plan.routes->info.context_window;
-    model->is_crowded = !error && !model->setup.options->replay && is_crowded(model);
+    model->is_crowded = !error && !setup->options->replay && is_crowded(model);
     if (error || model->is_aborted || model->is_crowded) {
         finish(model, error);
         return false;
     }
-    model->call =
-        (sp_failover){&model->setup, &model->turn, model->lines, model->plan.count, on_call_done};
+    model->call = (sp_failover){setup, &model->turn, model->lines, model->plan.count, on_call_done};
     model->is_calling = true;
     return true;
 }

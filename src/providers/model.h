@@ -6,6 +6,7 @@
 #ifndef SP_PROVIDERS_MODEL_H
 #define SP_PROVIDERS_MODEL_H
 
+#include "base/action/model.h"
 #include "base/message.h"
 #include "base/redact.h"
 #include "io/channel.h"
@@ -21,6 +22,11 @@ typedef struct sp_model sp_model;
 sp_accounts *sp_accounts_new(void);
 void sp_accounts_free(sp_accounts *accounts);
 
+typedef struct {
+    const sp_model_task *task;
+    sp_buf bytes; /* the image, which the owner frees, also after an error */
+} sp_image_order;
+
 /* What it points to outlives the model. */
 typedef struct {
     const sp_io *io;
@@ -34,6 +40,9 @@ typedef struct {
 
     /* For a conversation on the side of the agent's own: where all of those keep their replay. */
     struct sp_replay **side_replay;
+    /* For an aside: the same, and the image that its one call asks for in place of a message. */
+    struct sp_replay **aside_replay;
+    sp_image_order *image;
 } sp_model_setup;
 
 typedef enum {
@@ -81,7 +90,7 @@ void sp_model_free(sp_model *model);
 /* `done` is called once, never from within this call. It may call again, or free the model. */
 void sp_model_call(sp_model *model, const sp_turn *turn);
 
-/* Ends the call in progress with ABORTED and what it had. `done` may be called from within this. */
+/* Ends the call in progress with ABORTED and what it had. `done` is still called later. */
 void sp_model_abort(sp_model *model);
 
 /* Between calls: offers these tools from now on. A replay keeps its place. */

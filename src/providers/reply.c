@@ -196,18 +196,9 @@ bool sp_reply_finish(sp_reply *reply, sp_error *cause, sp_completion *completion
         .error = assembly->error,
     };
     bool has_usage = assembly->has_usage;
-    assembly->message = NULL;
-    sp_reply_free(reply);
-    return has_usage;
-}
-
-void sp_reply_free(sp_reply *reply)
-{
-    if (!reply)
-        return;
     sp_sse_free(&reply->sse);
     sp_buf_free(&reply->stray);
-    sp_index_free(&reply->assembly.parts);
-    sp_message_free(reply->assembly.message);
+    sp_index_free(&assembly->parts);
     free(reply);
+    return has_usage;
 }

@@ -45,7 +45,4 @@ uint64_t sp_reply_progress(const sp_reply *reply);
  */
 bool sp_reply_finish(sp_reply *reply, sp_error *cause, sp_completion *completion);
 
-/* In place of finishing it. Accepts NULL. */
-void sp_reply_free(sp_reply *reply);
-
 #endif

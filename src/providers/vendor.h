@@ -44,7 +44,6 @@ typedef struct {
     const char *key_header;          /* takes the bare key; NULL for the protocol's own way */
     sp_schema_mode schema_mode;
     bool needs_key;
-    bool is_local;                /* by default it runs on this machine, and may be slow */
     bool no_thinking_temperature; /* its models refuse a temperature while they reason */
     bool text_only;               /* so are its models, unless the catalogue knows better */
 

@@ -79,6 +79,7 @@ static void on_done(void *context, sp_transfer *transfer, sp_error *error)
 {
     sp_attempt *attempt = context;
     attempt->transfer = NULL;
+    attempt->was_sent = sp_transfer_was_sent(transfer);
     if (!attempt->status)
         read_head(attempt, transfer);
     sp_attempt_end(attempt, error);
@@ -93,7 +94,8 @@ void sp_wire_send(sp_attempt *attempt)
         .headers = attempt->line->headers,
         .body = attempt->sent,
         .network = &options->network,
-        .trickles = true,
+        .trickles = !attempt->setup->image,
+        .at_most_once = attempt->setup->image != NULL,
         .connect_ms = options->timeouts.connect_ms,
         .first_byte_ms = options->timeouts.first_byte_ms,
         .silence_ms = options->timeouts.silence_ms,

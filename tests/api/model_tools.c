@@ -338,6 +338,29 @@ SCENE(both_are_recorded_and_replayed_with_no_server)
     assert_int_equal(scene_ask(s), SEEPIENT_REPLAY_MISMATCH);
 }
 
+SCENE(an_agent_that_is_a_tool_stays_unheard_after_a_question_and_is_replayed)
+{
+    const char *path = format("%s/run.jsonl", temp_dir());
+    const char *streamed = "";
+    seepient_options_on(s->options, SEEPIENT_EVENT_TEXT, note_text, (void *)&streamed, NULL);
+    scene_set(s,
+              "{'record':'%s','tools':['optimize_prompt',{'agent':{'name':'helper',"
+              "'description':'Helps.','tools':['optimize_prompt']}}]}",
+              path);
+    model_calls(s->model, "helper", json("{'task':'Do it.'}"));
+    model_calls(s->model, "optimize_prompt", OPTIMIZE);
+    model_says(s->model, "Better.");
+    model_says(s->model, "Helped.");
+    model_says(s->model, "Done.");
+    assert_int_equal(scene_ask(s), SEEPIENT_OK);
+    assert_string_equal(scene_output(s), "Helped.");
+    assert_string_equal(streamed, "Done.");
+
+    scene_set(s, "{'record':null,'replay':'%s'}", path);
+    assert_int_equal(scene_ask(s), SEEPIENT_OK);
+    assert_string_equal(scene_output(s), "Helped.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -355,6 +378,7 @@ int main(void)
         cmocka_unit_test(an_image_that_cannot_be_saved_is_not_asked_for_and_a_refused_one_is_kept),
         cmocka_unit_test(without_its_set_up_it_is_left_out_or_says_what_to_set),
         cmocka_unit_test(both_are_recorded_and_replayed_with_no_server),
+        cmocka_unit_test(an_agent_that_is_a_tool_stays_unheard_after_a_question_and_is_replayed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
