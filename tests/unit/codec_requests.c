@@ -318,9 +318,28 @@ TEST(a_schema_that_a_mode_cannot_take_is_loosened_or_only_described)
     assert_contains(request(), "$ref");
 }
 
+TEST(a_schema_is_strict_only_if_it_requires_just_its_properties)
+{
+    static const char *const rows[][2] = {{"\"b\",\"a\"", "true"},
+                                          {"\"a\"", "false"},
+                                          {"\"a\",\"a\"", "false"},
+                                          {"\"a\",\"c\"", "false"},
+                                          {"\"a\",\"b\",\"c\"", "false"}};
+    for (size_t i = 0; i < SP_COUNT(rows); i++) {
+        begin("openai", 0, "model");
+        chat.setup.output_schema =
+            parse(json("{'type':'object','additionalProperties':false,'required':[%s],"
+                       "'properties':{'a':{'type':'string'},'b':{'type':'string'}}}",
+                       rows[i][0]));
+        request();
+        assert_sent("/text/format/strict", rows[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(a_schema_is_strict_only_if_it_requires_just_its_properties),
         RIG_TEST(a_base_url_works_in_each_form_that_people_write),
         RIG_TEST(a_key_goes_in_the_header_that_its_vendor_reads),
         RIG_TEST(the_limit_on_output_has_the_name_that_the_endpoint_takes),

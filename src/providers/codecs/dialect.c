@@ -2,6 +2,7 @@
 
 #include "base/json_write.h"
 #include "base/shape.h"
+#include "providers/codecs/index.h"
 
 enum { MAX_OPTIONAL = 24, MAX_UNIONS = 16, MAX_CLOSED_DEPTH = 10 };
 
@@ -130,20 +131,35 @@ typedef struct {
 
 static void survey(const sp_json *schema, size_t depth, closing *found);
 
+/* If memory runs out, the schema is sent open, which every vendor takes. */
+static void survey_names(const sp_json *properties, const sp_json *required, closing *found)
+{
+    enum { OPTIONAL, REQUIRED };
+    sp_index names = {0};
+    SP_JSON_EACH (property, properties) {
+        found->impossible |= !sp_index_set(&names, sp_key_name(sp_json_key(property)), OPTIONAL);
+        found->optional++;
+    }
+    SP_JSON_EACH (item, required) {
+        const char *name = sp_json_string(item);
+        size_t was = name ? sp_index_get(&names, sp_key_name(name)) : SP_INDEX_NONE;
+        found->optional -= was == OPTIONAL;
+        found->impossible |=
+            was == SP_INDEX_NONE || !sp_index_set(&names, sp_key_name(name), REQUIRED);
+    }
+    sp_index_free(&names);
+}
+
 static void survey_object(const sp_json *schema, size_t depth, closing *found)
 {
     const sp_json *properties = sp_json_get(schema, "properties");
-    const sp_json *required = sp_json_get(schema, "required");
     const sp_json *others = sp_json_get(schema, "additionalProperties");
     found->impossible |= !sp_json_first(properties) || is_object(others) || sp_json_bool(others) ||
                          sp_json_get(schema, "anyOf");
     found->differs |= !others;
-    SP_JSON_EACH (name, required)
-        found->impossible |= !sp_json_get(properties, sp_json_string(name));
-    SP_JSON_EACH (property, properties) {
-        found->optional += !lists(required, sp_json_key(property));
+    survey_names(is_object(properties) ? properties : NULL, sp_json_get(schema, "required"), found);
+    SP_JSON_EACH (property, properties)
         survey(property, depth + 1, found);
-    }
 }
 
 static void survey(const sp_json *schema, size_t depth, closing *found)
