@@ -156,23 +156,21 @@ static bool touches_secret_file(const sp_draft *draft)
 void sp_put_stored_request(sp_buf *out, const char *key, const sp_passage *passage)
 {
     sp_description description = describe(passage);
-    sp_buf text = {0}, arguments = {0};
-    if (description.diff.length && touches_secret_file(passage->draft)) {
+    sp_buf text = {0};
+    bool hides_diff = description.diff.length && touches_secret_file(passage->draft);
+    if (hides_diff)
         description.diff = (sp_text){0};
-        sp_put_json(&arguments, NULL, passage->arguments);
-    }
     sp_describe_text(&text, &description);
-    if (arguments.length) {
-        sp_describe_line(&text, &description, "arguments", sp_buf_text(&arguments));
+    if (hides_diff) {
+        sp_describe_arguments(&text, &description, passage->arguments);
         sp_buf_add(&text, "The diff is not stored, because the file holds secrets.\n");
     }
     sp_put_object(out, key);
     sp_put_text(out, "text", sp_buf_text(&text));
     sp_describe_members(out, &description);
     sp_end_object(out);
-    out->failed |= text.failed || arguments.failed;
+    out->failed |= text.failed;
     sp_buf_free(&text);
-    sp_buf_free(&arguments);
 }
 
 /* Suspending a run again gives an approval no more time. */

@@ -30,15 +30,26 @@ void sp_describe_line(sp_buf *out, const sp_description *description, const char
     sp_buf_add_char(out, '\n');
 }
 
+void sp_describe_made_line(sp_buf *out, const sp_description *description, const char *label,
+                           sp_buf *text)
+{
+    sp_describe_line(out, description, label, sp_buf_text(text));
+    out->failed |= text->failed;
+    sp_buf_free(text);
+}
+
+void sp_describe_arguments(sp_buf *out, const sp_description *description, const sp_json *arguments)
+{
+    sp_buf json = {0};
+    sp_put_json(&json, NULL, arguments);
+    sp_describe_made_line(out, description, "arguments", &json);
+}
+
 /* All that is known of a host tool is what it is given and what it declares. */
 static void show_call(sp_buf *out, const sp_description *description)
 {
     const sp_action *action = description->action;
-    sp_buf arguments = {0};
-    sp_put_json(&arguments, NULL, description->arguments);
-    sp_describe_line(out, description, "arguments", sp_buf_text(&arguments));
-    out->failed |= arguments.failed;
-    sp_buf_free(&arguments);
+    sp_describe_arguments(out, description, description->arguments);
     for (size_t i = 0; i < action->count; i++)
         sp_describe_line(out, description, sp_effect_names[action->needs[i].effect],
                          sp_text_of(action->needs[i].target));

@@ -19,8 +19,12 @@ void sp_describe_text(sp_buf *out, const sp_description *description);
 /* Writes the same as members of an open object. */
 void sp_describe_members(sp_buf *out, const sp_description *description);
 
-/* For a kind's `show`: one indented line. */
+/* For a kind's `show`: one indented line. The second takes its buffer. */
 void sp_describe_line(sp_buf *out, const sp_description *description, const char *label,
                       sp_text text);
+void sp_describe_made_line(sp_buf *out, const sp_description *description, const char *label,
+                           sp_buf *text);
+void sp_describe_arguments(sp_buf *out, const sp_description *description,
+                           const sp_json *arguments);
 
 #endif

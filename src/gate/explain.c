@@ -4,26 +4,21 @@
 #include "base/json_write.h"
 #include "gate/describe.h"
 #include "gate/passage.h"
-
-#include <semaphore.h>
+#include "io/loop_call.h"
 
 typedef struct {
-    sp_task start;
+    sp_loop_call call;
     sp_passage passage;
-    sp_error *error;
-    sem_t judged;
 } question;
 
 static void start(sp_task *task)
 {
-    sp_passage_start(&SP_OWNER(task, question, start)->passage);
+    sp_passage_start(&SP_OWNER(task, question, call.start)->passage);
 }
 
 static void on_judged(sp_passage *passage, sp_error *error)
 {
-    question *asked = SP_OWNER(passage, question, passage);
-    asked->error = error;
-    sem_post(&asked->judged);
+    sp_loop_call_end(&SP_OWNER(passage, question, passage)->call, error);
 }
 
 /* With suspendOnWait, a draft of a tool's own would wait for its answer. */
@@ -53,7 +48,7 @@ sp_error *sp_gate_explain(sp_gate *gate, const sp_tool_facts *tool, sp_draft *dr
 {
     sp_gate_run run = {.gate = gate, .started_at = sp_clock_now()};
     question asked = {
-        .start.run = start,
+        .call.start.run = start,
         .passage = {.run = &run,
                     .tool = tool,
                     .arena = arena,
@@ -61,15 +56,11 @@ sp_error *sp_gate_explain(sp_gate *gate, const sp_tool_facts *tool, sp_draft *dr
                     .done = on_judged,
                     .obstacle = no_obstacle},
     };
-    sem_init(&asked.judged, 0, 0);
-    sp_loop_post(gate->io->loop, &asked.start);
-    while (sem_wait(&asked.judged))
-        ;
-    sem_destroy(&asked.judged);
+    sp_error *error = sp_loop_call_make(&asked.call, gate->io->loop);
 
-    if (asked.error && asked.error->status != SEEPIENT_DENIED)
-        return asked.error;
-    put_report(report, &asked.passage, asked.error);
-    sp_error_free(asked.error);
+    if (error && error->status != SEEPIENT_DENIED)
+        return error;
+    put_report(report, &asked.passage, error);
+    sp_error_free(error);
     return NULL;
 }

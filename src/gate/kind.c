@@ -1,10 +1,9 @@
 #include "gate/kind.h"
 
 extern const sp_kind sp_read_kind, sp_commit_kind, sp_process_kind, sp_host_kind, sp_model_kind,
-    sp_fetch_kind, sp_mail_kind, sp_browser_kind, sp_skill_kind, sp_script_kind, sp_sql_kind,
-    sp_mcp_kind;
+    sp_mail_kind, sp_browser_kind, sp_skill_kind, sp_script_kind, sp_sql_kind, sp_mcp_kind;
 
-static const sp_kind no_effect = {.only_reads = sp_draft_is_any};
+static const sp_kind no_effect = {.only_reads = sp_always_reads};
 
 const sp_kind *sp_kind_of(const sp_draft *draft)
 {
@@ -25,13 +24,13 @@ const sp_kind *sp_kind_of(const sp_draft *draft)
     return draft->operation == SP_OP_BROKER ? services[draft->service] : kinds[draft->operation];
 }
 
-bool sp_draft_is_any(const sp_draft *draft)
+bool sp_always_reads(const sp_draft *draft)
 {
     (void)draft;
     return true;
 }
 
-bool sp_draft_is_safe(const sp_draft *draft)
+bool sp_reads_if_safe(const sp_draft *draft)
 {
     return draft->risk == SEEPIENT_RISK_SAFE;
 }

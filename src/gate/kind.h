@@ -15,8 +15,7 @@ typedef struct {
     /* Adds all that the broker acts on. */
     void (*digest)(sp_hasher *hasher, const sp_draft *draft);
 
-    /* Its lines in an approval, in place of the call's arguments; and its diff, made on a worker.
-     */
+    /* Its lines in an approval, in place of the arguments; and its diff, made on a worker. */
     void (*show)(sp_buf *out, const sp_description *description);
     void (*diff)(sp_buf *out, const sp_workspace *workspace, const sp_draft *draft);
 
@@ -26,8 +25,11 @@ typedef struct {
 
 const sp_kind *sp_kind_of(const sp_draft *draft);
 
+/* Other kinds build on this one. */
+extern const sp_kind sp_fetch_kind;
+
 /* For `only_reads`. */
-bool sp_draft_is_any(const sp_draft *draft);
-bool sp_draft_is_safe(const sp_draft *draft);
+bool sp_always_reads(const sp_draft *draft);
+bool sp_reads_if_safe(const sp_draft *draft);
 
 #endif

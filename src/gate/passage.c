@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "brokers/ignored.h"
 #include "gate/approval.h"
+#include "gate/audit.h"
 #include "gate/claims.h"
 #include "gate/kind.h"
 #include "gate/project.h"
-#include "gate/record.h"
 #include "gate/resumed.h"
 
 /* A commit of more than this is digested off the loop. */
@@ -173,61 +173,6 @@ static sp_error *guard_secrets(sp_passage *passage)
     return error;
 }
 
-static void record(sp_passage *passage, const char *state, const sp_error *error)
-{
-    const sp_gate *gate = passage->run->gate;
-    sp_record row = {.stamp = &passage->stamp,
-                     .action = &passage->action,
-                     .state = state,
-                     .arguments_digest = &passage->arguments_digest,
-                     .action_digest = &passage->digest,
-                     .error = error ? error->status : SEEPIENT_OK,
-                     .status = passage->job.outcome.status};
-    if (!passage->dispatched) {
-        row.decided_by = passage->verdict.decided_by;
-        row.reason = passage->verdict.reason;
-        row.metadata = gate->metadata;
-    }
-    sp_buf json = {0};
-    sp_put_record(&json, &row, gate->redactor);
-    sp_gate_run_record(passage->run, &json);
-}
-
-static sp_error *unaudited(const sp_gate_run *run)
-{
-    return sp_error_wrap(sp_error_retain(run->audit_error), SEEPIENT_STORE_FAILED,
-                         "Not done, because it could not be audited");
-}
-
-static void on_flushed(sp_flush *flush, sp_error *error)
-{
-    sp_passage *passage = SP_OWNER(flush, sp_passage, flush);
-    if (passage->run->audit_error)
-        sp_error_free(error);
-    else
-        passage->run->audit_error = error;
-    sp_passage_resume(passage, unaudited(passage->run));
-}
-
-static sp_error *record_dispatch(sp_passage *passage)
-{
-    sp_gate_run *run = passage->run;
-    record(passage, "dispatched", NULL);
-    passage->dispatched = true;
-    if (run->audit_error)
-        return unaudited(run);
-
-    /* A read need not wait for the disk, but even it waits to see that the store works at all. */
-    const sp_kind *kind = sp_kind_of(passage->draft);
-    bool is_read = kind->only_reads && kind->only_reads(passage->draft);
-    if (!is_read || !sp_trail_is_proven(run->trail)) {
-        passage->flush.done = on_flushed;
-        sp_passage_wait(passage, NULL);
-        sp_trail_flush(run->trail, !is_read, &passage->flush);
-    }
-    return NULL;
-}
-
 static sp_error *perform(sp_passage *passage)
 {
     if (passage->draft->operation == SP_OP_NONE) {
@@ -264,25 +209,9 @@ static step *const steps[] = {
     /* Record, and do. */
     fetch_secrets,
     guard_secrets,
-    record_dispatch,
+    sp_passage_audit_dispatch,
     perform,
 };
-
-static const char *final_state(const sp_passage *passage, const sp_error *error)
-{
-    int status = passage->job.outcome.status;
-    if (!error)
-        return status && (passage->draft->operation == SP_OP_PROCESS || status >= 400)
-                   ? "failed"
-                   : "succeeded";
-    if (error->status == SEEPIENT_SUSPENDED)
-        return "suspended";
-    if (passage->job.indeterminate)
-        return "indeterminate";
-    if (error->status == SEEPIENT_ABORTED)
-        return "aborted";
-    return error->status == SEEPIENT_DENIED && !passage->dispatched ? "denied" : "failed";
-}
 
 static void conclude(sp_passage *passage, sp_error *error)
 {
@@ -290,7 +219,7 @@ static void conclude(sp_passage *passage, sp_error *error)
     if (passage->run->channel) {
         if (!passage->digested)
             sp_error_free(take_digests(&passage->work));
-        record(passage, final_state(passage, error), error);
+        sp_passage_audit_outcome(passage, error);
         for (size_t i = 0; !error && i < draft->file_count; i++)
             if (draft->operation == SP_OP_COMMIT_FILES && !draft->files[i].exists)
                 sp_gate_run_note_made(passage->run, draft->files[i].canonical);

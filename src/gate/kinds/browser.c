@@ -2,8 +2,6 @@
 #include "base/action/browser.h"
 #include "gate/kind.h"
 
-extern const sp_kind sp_fetch_kind;
-
 static void derive(sp_deriver *deriver, const sp_draft *draft)
 {
     sp_shot *shot = draft->detail;

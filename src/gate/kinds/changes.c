@@ -39,14 +39,6 @@ bool sp_change_loses(const sp_file *file)
     return file->exists && verb_of(file) <= SP_VERB_REPLACE && !is_directory(file);
 }
 
-/* Takes the buffer. */
-static void put_line(sp_buf *out, const sp_description *description, sp_verb verb, sp_buf *line)
-{
-    sp_describe_line(out, description, verbs[verb], sp_buf_text(line));
-    out->failed |= line->failed;
-    sp_buf_free(line);
-}
-
 static void show_file(sp_buf *out, const sp_description *description, const sp_file *file)
 {
     const sp_staged *staged = file->staged;
@@ -56,7 +48,7 @@ static void show_file(sp_buf *out, const sp_description *description, const sp_f
         sp_buf_format(&line, " -> %s", staged->link);
     else if (staged && staged->mode_changes)
         sp_buf_format(&line, " (mode %03o)", (unsigned)staged->mode);
-    put_line(out, description, verb_of(file), &line);
+    sp_describe_made_line(out, description, verbs[verb_of(file)], &line);
 }
 
 /* The changes that have one verb and one row, in the draft's order. */
@@ -118,7 +110,7 @@ static void show_group(sp_buf *out, const sp_description *description, section g
         sp_buf_add(&line, " ...");
     else
         sp_buf_truncate(&line, line.length - !line.failed);
-    put_line(out, description, verb_of(group.files[0]), &line);
+    sp_describe_made_line(out, description, verbs[verb_of(group.files[0])], &line);
 }
 
 static void show_section(sp_buf *out, const sp_description *description, section all,

@@ -88,9 +88,7 @@ static void show(sp_buf *out, const sp_description *description)
         sp_buf_format(&line, "%s: %s", header->name, header->value ? header->value : "");
         if (header->secret_ref)
             sp_buf_format(&line, "<the secret %s>", header->secret_ref);
-        sp_describe_line(out, description, "header", sp_buf_text(&line));
-        out->failed |= line.failed;
-        sp_buf_free(&line);
+        sp_describe_made_line(out, description, "header", &line);
     }
     if (fetch->signature.header)
         sp_describe_line(out, description, "signed in", sp_text_of(fetch->signature.header));
@@ -100,7 +98,8 @@ static void show(sp_buf *out, const sp_description *description)
 
 static bool only_reads(const sp_draft *draft)
 {
-    return sp_draft_is_safe(draft) && draft->fetch.is_trusted && only_fetches(&draft->fetch);
+    return draft->risk == SEEPIENT_RISK_SAFE && draft->fetch.is_trusted &&
+           only_fetches(&draft->fetch);
 }
 
 const sp_kind sp_fetch_kind = {&sp_async_http_broker, derive, digest, show,

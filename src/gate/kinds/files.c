@@ -98,7 +98,7 @@ static void show_read(sp_buf *out, const sp_description *description)
 }
 
 const sp_kind sp_read_kind = {&sp_read_broker, derive_read, digest, show_read,
-                              .only_reads = sp_draft_is_any};
+                              .only_reads = sp_always_reads};
 
 const sp_kind sp_commit_kind = {&sp_commit_broker, derive_commit, digest, sp_changes_show,
                                 sp_changes_diff};

@@ -36,4 +36,4 @@ static void derive(sp_deriver *deriver, const sp_draft *draft)
                      declared_need(deriver->arena, deriver->workspace, &draft->claims.items[i]));
 }
 
-const sp_kind sp_host_kind = {.derive = derive, .only_reads = sp_draft_is_safe};
+const sp_kind sp_host_kind = {.derive = derive, .only_reads = sp_reads_if_safe};

@@ -1,5 +1,4 @@
 /* A request to an MCP server. What the server then does is unknown, so its tool's risk decides. */
-#include "base/json_write.h"
 #include "brokers/mcp/server.h"
 #include "gate/kind.h"
 
@@ -30,15 +29,11 @@ static void show(sp_buf *out, const sp_description *description)
 {
     const sp_mcp_call *call = description->action->draft->detail;
     const sp_mcp_target *target = &call->server->target;
-    sp_buf arguments = {0};
-    sp_put_json(&arguments, NULL, call->arguments);
     sp_describe_line(out, description, "MCP server", sp_text_of(call->profile->name));
     sp_describe_line(out, description, target->argv.count ? "program" : "at",
                      sp_text_of(target->argv.count ? target->argv.items[0] : target->url.origin));
     sp_describe_line(out, description, call->method, sp_text_of(call->subject));
-    sp_describe_line(out, description, "arguments", sp_buf_text(&arguments));
-    out->failed |= arguments.failed;
-    sp_buf_free(&arguments);
+    sp_describe_arguments(out, description, call->arguments);
 }
 
-const sp_kind sp_mcp_kind = {&sp_mcp_broker, derive, digest, show, .only_reads = sp_draft_is_safe};
+const sp_kind sp_mcp_kind = {&sp_mcp_broker, derive, digest, show, .only_reads = sp_reads_if_safe};

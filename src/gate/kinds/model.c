@@ -23,4 +23,4 @@ static void show(sp_buf *out, const sp_description *description)
         sp_describe_line(out, description, "upload", sp_text_of(task->pictures[i].path));
 }
 
-const sp_kind sp_model_kind = {.digest = digest, .show = show, .only_reads = sp_draft_is_safe};
+const sp_kind sp_model_kind = {.digest = digest, .show = show, .only_reads = sp_reads_if_safe};

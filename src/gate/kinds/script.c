@@ -2,7 +2,6 @@
 #include "base/action/script.h"
 #include "gate/kind.h"
 
-extern const sp_kind sp_fetch_kind;
 
 /* A script can write a secret in any form, so no request of one that has secrets can be told to be
  * free of them. */

@@ -34,4 +34,4 @@ static void digest(sp_hasher *hasher, const sp_draft *draft)
     sp_hasher_add_integer(hasher, draft->read.offset);
 }
 
-const sp_kind sp_skill_kind = {&sp_skill_broker, derive, digest, .only_reads = sp_draft_is_any};
+const sp_kind sp_skill_kind = {&sp_skill_broker, derive, digest, .only_reads = sp_always_reads};
