@@ -1,5 +1,4 @@
-/* One tool call, from its arguments through its actions to its one result. For the loop's thread.
- */
+/* One tool call, from its arguments through its actions to its result. For the loop's thread. */
 #ifndef SP_AGENT_CALL_H
 #define SP_AGENT_CALL_H
 

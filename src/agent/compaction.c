@@ -59,20 +59,6 @@ static void announce_summary(const compaction *job, sp_text summary)
     sp_channel_emit(job->run->channel, SEEPIENT_EVENT_COMPACTION, summary, &json);
 }
 
-static void announce_failure(sp_channel *channel, const sp_error *error)
-{
-    sp_buf json = {0}, message = {0};
-    sp_buf_format(&message, "Old messages could not be summarised, and are all kept: %s",
-                  error->message);
-    sp_put_object(&json, NULL);
-    sp_put_string(&json, "kind", "compaction");
-    sp_put_string(&json, "subject", sp_status_name(error->status));
-    sp_end_object(&json);
-    json.failed |= message.failed;
-    sp_channel_emit(channel, SEEPIENT_EVENT_WARNING, sp_buf_text(&message), &json);
-    sp_buf_free(&message);
-}
-
 /* Takes the error. Without a summary the run goes on if the provider has not refused it yet. */
 static void end(compaction *job, sp_error *error)
 {
@@ -82,7 +68,8 @@ static void end(compaction *job, sp_error *error)
     if (error && (error->status == SEEPIENT_ABORTED || error->status == SEEPIENT_NO_MEMORY)) {
         stop = sp_error_retain(error);
     } else if (error) {
-        announce_failure(run->channel, error);
+        sp_run_warn(run, "compaction", sp_status_name(error->status),
+                    "Old messages could not be summarised, and are all kept: %s", error->message);
         stop = sp_error_retain(job->overflow);
     }
     run->stays_crowded |= error != NULL;
@@ -123,7 +110,7 @@ static sp_error *fold(compaction *job, const sp_completion *completion)
     sp_buf words = {0}, text = {0};
     if (completion->finish == SP_FINISH_STOP && completion->message)
         sp_message_join(completion->message, SP_PART_TEXT, &words);
-    if (!words.failed && strspn(sp_buf_string(&words), " \t\r\n") == words.length) {
+    if (!words.failed && sp_is_blank(sp_buf_string(&words))) {
         sp_buf_free(&words);
         return sp_error_new(SEEPIENT_REFUSAL, "The model gave no summary.");
     }

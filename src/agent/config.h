@@ -8,6 +8,10 @@
 #include "providers/options.h"
 #include "tools/registry.h"
 
+/* Those that start at the workspace. */
+#define SP_WORKSPACE_OPERATIONS                                                                    \
+    (SEEPIENT_OPERATION_READ_FILE | SEEPIENT_OPERATION_COMMIT_FILES | SEEPIENT_OPERATION_PROCESS)
+
 /* 0 is no limit. */
 typedef struct {
     int64_t tokens;

@@ -161,3 +161,18 @@ sp_error *sp_conversation_mend(sp_conversation *conversation)
     sp_message_free(results);
     return sp_error_if_failed(!made);
 }
+
+bool sp_message_add_all(sp_message *message, const sp_message *other)
+{
+    if (!sp_message_reserve(message, other->count))
+        return false;
+    for (const sp_part *from = other->parts; from < other->parts + other->count; from++) {
+        sp_part *to = sp_message_add(message, from->kind);
+        sp_buf_add_text(&to->text, sp_buf_text(&from->text));
+        sp_buf_add_text(&to->id, sp_buf_text(&from->id));
+        sp_buf_add_text(&to->name, sp_buf_text(&from->name));
+        to->failed = from->failed;
+        to->duration_ms = from->duration_ms;
+    }
+    return true;
+}

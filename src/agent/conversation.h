@@ -42,8 +42,9 @@ sp_error *sp_conversation_add_saved(sp_conversation *conversation, sp_message *m
     "The outcome of this call is unknown: the run was cut off before it had a result. It may or "  \
     "may not have taken effect, and has not been run again. Check before you repeat it."
 
-/* Adds a failed result for the call. False if memory runs out. */
+/* Add a failed result for the call, or copies of other results. False if memory runs out. */
 bool sp_message_add_failure(sp_message *results, const sp_part *call, const char *words);
+bool sp_message_add_all(sp_message *message, const sp_message *other);
 
 /* Ends reading one that was saved. Calls that have no results get some, which say that their
  * outcome is unknown. Nothing ever runs them. */

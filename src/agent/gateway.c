@@ -1,7 +1,5 @@
 #include "agent/gateway_parts.h"
 
-#include "base/json_write.h"
-#include "base/utf8.h"
 #include "gate/needs.h"
 
 sp_gateway *sp_gateway_new(sp_agent *agent)
@@ -38,21 +36,8 @@ void sp_gateway_free(sp_gateway *gateway)
 
 void sp_gateway_warn(const sp_member *member, const char *text)
 {
-    sp_run *run = member->gateway->run;
     const char *name = member->settings->profile.name;
-    if (!sp_channel_wants(run->channel, SEEPIENT_EVENT_WARNING))
-        return;
-    sp_buf json = {0}, message = {0};
-    sp_put_object(&json, NULL);
-    sp_put_string(&json, "kind", "mcp");
-    sp_put_string(&json, "subject", name);
-    sp_end_object(&json);
-    sp_buf_format(&message, "The MCP server \"%s\": %s", name, text);
-    sp_redact(&run->agent->redactor, &message);
-    sp_utf8_repair(&message);
-    json.failed |= message.failed;
-    sp_channel_emit(run->channel, SEEPIENT_EVENT_WARNING, sp_buf_text(&message), &json);
-    sp_buf_free(&message);
+    sp_run_warn(member->gateway->run, "mcp", name, "The MCP server \"%s\": %s", name, text);
 }
 
 /* A trial of one tool has nothing to go on with if that tool's server is not there. */

@@ -1,5 +1,4 @@
-/* An agent's MCP servers, and its tools from them. For the loop's thread unless it says otherwise.
- */
+/* An agent's MCP servers and their tools. For the loop's thread unless it says otherwise. */
 #ifndef SP_AGENT_GATEWAY_H
 #define SP_AGENT_GATEWAY_H
 

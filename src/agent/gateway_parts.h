@@ -1,5 +1,4 @@
-/* What gateway.c, which reaches the servers, shares with gateway_tools.c, which offers their tools.
- */
+/* What the gateway's files share: gateway.c reaches servers, and gateway_tools.c offers tools. */
 #ifndef SP_AGENT_GATEWAY_PARTS_H
 #define SP_AGENT_GATEWAY_PARTS_H
 
@@ -39,8 +38,9 @@ struct sp_gateway {
     sp_member *members;
     size_t count;
 
-    /* Of the run that last looked the servers up. One that is resumed has only a new start. */
     const sp_member *signing_in; /* then the only one that is reached; or NULL */
+
+    /* Of the run that last looked the servers up. One that is resumed has only a new start. */
 
     sp_id run_id;
     int64_t started_at;
@@ -64,8 +64,7 @@ void sp_gateway_warn(const sp_member *member, const char *text);
 /* Whether a listing has changed, or a search has loaded tools, since they were last offered. */
 bool sp_gateway_is_behind(const sp_gateway *gateway);
 
-/* Brings the agent's registry up to date, and calls sp_gateway_conclude(), which takes the error.
- */
+/* Brings the agent's registry up to date, and calls the second, which takes the error. */
 void sp_gateway_offer(sp_gateway *gateway);
 void sp_gateway_conclude(sp_gateway *gateway, sp_error *error);
 

@@ -1,5 +1,4 @@
-/* Gives an MCP server's target what it needs to sign in, and the principal's stores to do it with.
- */
+/* Signing in to an MCP server, with the principal's stores. */
 #include "agent/gateway_parts.h"
 
 static sp_error *get(void *stores, const char *id, sp_buf *value)

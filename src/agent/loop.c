@@ -145,7 +145,8 @@ void sp_run_ask_model(sp_run *run)
     if (!sp_channel_is_aborted(run->channel) && sp_middleware_takes_steering(run))
         return;
     sp_conversation *conversation = &run->agent->conversation;
-    const sp_history *view = sp_run_take_steering(run) ? sp_conversation_view(conversation) : NULL;
+    const sp_history *view =
+        sp_run_take_steering(run, false) ? sp_conversation_view(conversation) : NULL;
     if (!view || sp_channel_is_aborted(run->channel)) {
         sp_run_finish(run, view ? sp_error_aborted() : sp_error_no_memory());
         return;

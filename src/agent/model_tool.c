@@ -7,9 +7,9 @@ typedef struct {
     sp_job *job;
     sp_aside aside;
 
-    /* A trial of the commit that is to follow. With no channel it asks nobody and does nothing. */
-    sp_gate_run trial_run;
-    sp_passage trial;
+    /* Of the commit that is to follow. With no channel it asks nobody and does nothing. */
+    sp_gate_run rehearsal_run;
+    sp_passage rehearsal;
     sp_draft commit;
     sp_file file;
 } model_job;
@@ -33,9 +33,9 @@ static void on_done(sp_aside *aside, sp_error *error)
     job->done(job, error);
 }
 
-static void on_tried(sp_passage *trial, sp_error *error)
+static void on_rehearsed(sp_passage *rehearsal, sp_error *error)
 {
-    sp_job_end_soon(SP_OWNER(trial, model_job, trial)->job, error);
+    sp_job_end_soon(SP_OWNER(rehearsal, model_job, rehearsal)->job, error);
 }
 
 /* An image that is sure not to be saved is not paid for. */
@@ -50,15 +50,15 @@ static void resolve(sp_job *job)
     const sp_gate_run *run = &run_of(job)->gate;
     *state = (model_job){
         .job = job,
-        .trial_run = {run->gate, .started_at = run->started_at},
-        .trial = {.run = &state->trial_run,
-                  .tool = job->tool,
-                  .arena = job->arena,
-                  .draft = &state->commit,
-                  .done = on_tried},
+        .rehearsal_run = {run->gate, .started_at = run->started_at},
+        .rehearsal = {.run = &state->rehearsal_run,
+                      .tool = job->tool,
+                      .arena = job->arena,
+                      .draft = &state->commit,
+                      .done = on_rehearsed},
         .commit = {SP_OP_COMMIT_FILES, SEEPIENT_RISK_EDIT, .files = &state->file, .file_count = 1},
         .file = {task->destination, .content = sp_text_of("an image")}};
-    sp_passage_start(&state->trial);
+    sp_passage_start(&state->rehearsal);
 }
 
 static void perform(sp_job *job)
@@ -81,7 +81,7 @@ static void perform(sp_job *job)
     sp_aside_start(&state->aside);
 }
 
-/* A trial is short, and is left to end. */
+/* A rehearsal is short, and is left to end. */
 static void cancel(sp_job *job)
 {
     model_job *state = job->state;

@@ -53,7 +53,12 @@ typedef struct sp_run {
     void (*after_save)(struct sp_run *run, sp_error *error);
 } sp_run;
 
-/* Any thread. Claims the agent and begins the channel. `cancel` may be NULL. */
+static inline bool sp_is_blank(const char *text)
+{
+    return !text[strspn(text, " \t\r\n")];
+}
+
+/* In start.c, for any thread. Claims the agent and begins the channel. `cancel` may be NULL. */
 sp_error *sp_run_start(sp_agent *agent, const char *prompt, sp_channel *channel, sp_cancel *cancel);
 
 sp_error *sp_prompt_check(const char *prompt);
@@ -74,6 +79,10 @@ void sp_run_replace_last(sp_run *run, sp_message *message);
 void sp_run_charge(sp_run *run, const sp_usage *usage);
 sp_error *sp_run_check_budget(const sp_run *run);
 
+/* Emits a WARNING, with no secret in its text. */
+void sp_run_warn(const sp_run *run, const char *kind, const char *subject, const char *format, ...)
+    SP_PRINTF(4, 5);
+
 /* The set-up for a conversation on the side, with the model of `like`, no tools and this system
  * prompt. It points at `options`, which this fills. */
 sp_model_setup sp_run_side_setup(const sp_run *run, const sp_agent *like,
@@ -82,17 +91,23 @@ sp_model_setup sp_run_side_setup(const sp_run *run, const sp_agent *like,
 /* After the channel has been aborted: stops what the run waits on. */
 void sp_run_interrupt(sp_run *run);
 
-/* Saves what is new to the agent's session, and calls `then`, which takes the error. With no
- * session it does that at once. */
+/* Has the store thread do this with `store_work`, or save what is new, and calls `then`, which
+ * takes the error. If the agent has no session, they call it at once. */
+void sp_run_use_session(sp_run *run, sp_error *(*perform)(sp_work *work),
+                        void (*then)(sp_run *run, sp_error *error));
 void sp_run_save(sp_run *run, void (*then)(sp_run *run, sp_error *error));
 
 /* Takes the error, which is NULL for a whole answer. The run may be gone when this returns. */
 void sp_run_finish(sp_run *run, sp_error *error);
 
-/* In steering.c. The first two add the messages that wait, and are false if memory runs out; after
- * the second, no more are accepted. The third does that only if none waits, and says if it did. */
-bool sp_run_take_steering(sp_run *run);
-bool sp_run_take_last_steering(sp_run *run);
+/* For one that could not start. */
+void sp_run_free(sp_run *run);
+
+/* In steering.c. Adds the messages that wait, and with `is_last` accepts no more. False if memory
+ * runs out. */
+bool sp_run_take_steering(sp_run *run, bool is_last);
+
+/* In steering.c. If no message waits, it accepts no more, and is true. */
 bool sp_run_end_steering(sp_run *run);
 
 /* In steering.c, for middleware, which takes them one by one. The caller frees the message, which

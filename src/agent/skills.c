@@ -1,7 +1,5 @@
 #include "agent/skills.h"
 
-#include "base/json_write.h"
-#include "base/utf8.h"
 #include "brokers/skills/discovery.h"
 
 typedef struct {
@@ -31,25 +29,6 @@ static sp_error *discover(sp_work *work)
     return error ? error : sp_error_if_failed(discovery->arena->failed);
 }
 
-static void announce_warnings(sp_channel *channel, sp_items warnings)
-{
-    for (size_t i = 0; i < warnings.count && sp_channel_wants(channel, SEEPIENT_EVENT_WARNING);
-         i++) {
-        const sp_skill_warning *warning = (const sp_skill_warning *)warnings.items + i;
-        sp_buf json = {0};
-        sp_buf message = {0};
-        sp_put_object(&json, NULL);
-        sp_put_string(&json, "kind", "skill");
-        sp_put_string(&json, "subject", warning->subject);
-        sp_end_object(&json);
-        sp_buf_add(&message, warning->message);
-        sp_utf8_repair(&message);
-        json.failed |= message.failed;
-        sp_channel_emit(channel, SEEPIENT_EVENT_WARNING, sp_buf_text(&message), &json);
-        sp_buf_free(&message);
-    }
-}
-
 /* With no skills, use_skill lacks its set-up, and stays only if the host named it. */
 static sp_error *equip(sp_agent *agent, const skill_search *search)
 {
@@ -73,7 +52,9 @@ static void on_discovered(sp_work *work, sp_error *error)
         error = sp_error_aborted();
     }
     if (!error) {
-        announce_warnings(run->channel, search->discovery.warnings);
+        const sp_skill_warning *warnings = search->discovery.warnings.items;
+        for (size_t i = 0; i < search->discovery.warnings.count; i++)
+            sp_run_warn(run, "skill", warnings[i].subject, "%s", warnings[i].message);
         error = equip(agent, search);
     }
     free(search);

@@ -30,7 +30,7 @@ sp_error *sp_agent_steer(sp_agent *agent, const char *text)
     return error;
 }
 
-static bool take(sp_run *run, bool is_last)
+bool sp_run_take_steering(sp_run *run, bool is_last)
 {
     sp_agent *agent = run->agent;
     bool is_guarded = sp_middleware_guards(run);
@@ -47,16 +47,6 @@ static bool take(sp_run *run, bool is_last)
         sp_run_add(run, waiting.items[i]);
     sp_history_free(&waiting);
     return has_room;
-}
-
-bool sp_run_take_steering(sp_run *run)
-{
-    return take(run, false);
-}
-
-bool sp_run_take_last_steering(sp_run *run)
-{
-    return take(run, true);
 }
 
 sp_message *sp_run_next_steering(sp_run *run)

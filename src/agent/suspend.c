@@ -18,10 +18,8 @@ sp_error *sp_error_suspended(const sp_agent *agent)
 /* Commands and relative paths start at the workspace, so a run that may have any is bound to it. */
 static const char *workspace_of(const sp_agent *agent)
 {
-    const seepient_operations on_files =
-        SEEPIENT_OPERATION_READ_FILE | SEEPIENT_OPERATION_COMMIT_FILES | SEEPIENT_OPERATION_PROCESS;
     for (size_t i = 0; i < agent->registry.count; i++)
-        if (agent->registry.tools[i].facts.operations & on_files)
+        if (agent->registry.tools[i].facts.operations & SP_WORKSPACE_OPERATIONS)
             return agent->config->workspace.root;
     return NULL;
 }

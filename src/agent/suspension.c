@@ -308,21 +308,6 @@ static sp_error *bind(sp_suspension *suspension, const sp_conversation *conversa
     return sp_suspension_seal(suspension->json, step, &suspension->seal);
 }
 
-bool sp_message_add_all(sp_message *message, const sp_message *other)
-{
-    if (!sp_message_reserve(message, other->count))
-        return false;
-    for (const sp_part *from = other->parts; from < other->parts + other->count; from++) {
-        sp_part *to = sp_message_add(message, from->kind);
-        sp_buf_add_text(&to->text, sp_buf_text(&from->text));
-        sp_buf_add_text(&to->id, sp_buf_text(&from->id));
-        sp_buf_add_text(&to->name, sp_buf_text(&from->name));
-        to->failed = from->failed;
-        to->duration_ms = from->duration_ms;
-    }
-    return true;
-}
-
 static const char *words_for(const sp_saved_call *call, sp_fate fate)
 {
     if (fate != SP_FATE_CANCELLED)

@@ -84,7 +84,4 @@ typedef enum { SP_FATE_WAITING, SP_FATE_CANCELLED, SP_FATE_UNKNOWN } sp_fate;
 sp_error *sp_suspension_close_step(const sp_suspension *suspension, sp_conversation *conversation,
                                    sp_fate fate);
 
-/* Appends copies of another message's parts. */
-bool sp_message_add_all(sp_message *message, const sp_message *other);
-
 #endif

@@ -222,14 +222,10 @@ void sp_trace_event(sp_trace *trace, sp_event *event, const sp_json *data)
 /* It usually comes from a client's header, so a bad one must not fail the run. */
 void sp_trace_set_parent(sp_trace *trace, const char *traceparent)
 {
-    sp_buf json = {0};
-    if (sp_span_context_read(&trace->context, traceparent) || !traceparent)
-        return;
-    sp_buf_add(&json, "{\"kind\":\"telemetry\",\"subject\":\"traceparent\"}");
-    sp_channel_emit(trace->run->channel, SEEPIENT_EVENT_WARNING,
-                    sp_text_of("The traceparent is not of the form 00-TRACE-SPAN-FLAGS, so the run "
-                               "starts a trace of its own."),
-                    &json);
+    if (!sp_span_context_read(&trace->context, traceparent) && traceparent)
+        sp_run_warn(trace->run, "telemetry", "traceparent",
+                    "The traceparent is not of the form 00-TRACE-SPAN-FLAGS, so the run starts a "
+                    "trace of its own.");
 }
 
 void sp_trace_start(sp_trace *trace, sp_run *run)

@@ -122,8 +122,6 @@ sp_error *sp_tenancy_confine(sp_config *config)
 
 sp_error *sp_tenancy_check_tools(const sp_config *config)
 {
-    const seepient_operations on_files =
-        SEEPIENT_OPERATION_READ_FILE | SEEPIENT_OPERATION_COMMIT_FILES | SEEPIENT_OPERATION_PROCESS;
     sp_strings allowlist = config->settings.permissions.allowlist;
     bool is_tenant = config->workspace.is_tenant;
     for (size_t i = 0; i < config->registry.count; i++) {
@@ -134,7 +132,7 @@ sp_error *sp_tenancy_check_tools(const sp_config *config)
                                 "The host tool %s has all the authority of the process. Add it to "
                                 "permissions.trustedHostAllowlist, or leave it out.",
                                 tool->name);
-        if (is_tenant && !config->settings.cwd && (tool->operations & on_files))
+        if (is_tenant && !config->settings.cwd && (tool->operations & SP_WORKSPACE_OPERATIONS))
             return AMBIENT("The tool %s uses files, and a tenant cannot work in the process's "
                            "directory. Set cwd, or list in tools only those that use none.",
                            tool->name);
