@@ -8,6 +8,7 @@ sp_error *sp_agent_set_trial_call(sp_agent *agent, const char *name, const char 
     sp_part *call = agent->trial ? sp_message_add(agent->trial, SP_PART_CALL) : NULL;
     if (!call)
         return sp_error_no_memory();
+    agent->registry = (sp_registry){0};
     sp_buf_add(&call->id, "test");
     sp_buf_add(&call->name, name);
     sp_buf_add(&call->text, arguments);
@@ -23,7 +24,6 @@ sp_error *sp_agent_set_trial(sp_agent *agent, const sp_tool *tool, sp_secrets se
     sp_gateway_free(agent->gateway);
     agent->gateway = NULL;
     agent->gate.secrets = secrets;
-    agent->registry = (sp_registry){0};
     return sp_registry_set_stored(&agent->arena, &agent->registry, tool, 1);
 }
 

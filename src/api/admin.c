@@ -35,6 +35,20 @@ seepient_status sp_admin_in_store(const seepient_options *options,
     return run(options, perform, true, admin, value, error);
 }
 
+seepient_status sp_admin_page(const seepient_options *options, sp_error *(*perform)(void *admin),
+                              int64_t after, int64_t limit, seepient_value **value,
+                              seepient_error **error)
+{
+    sp_admin admin = {.after = after ? after : INT64_MAX, .limit = limit};
+    if (limit >= 1 && after >= 0)
+        return run(options, perform, true, &admin, value, error);
+    SP_CLEAR(value);
+    return sp_report(
+        sp_error_new(SEEPIENT_INVALID_ARGUMENT,
+                     "The argument `limit` must be at least 1, and `after` 0 or a cursor."),
+        error);
+}
+
 static bool put_row(void *context, int64_t sequence, const char *record, const char *hash)
 {
     sp_admin *admin = context;

@@ -1,4 +1,4 @@
-/* What the blocking calls of admin.h share. */
+/* What the blocking calls that take options share. */
 #ifndef SP_API_ADMIN_H
 #define SP_API_ADMIN_H
 
@@ -23,5 +23,10 @@ seepient_status sp_admin_here(const seepient_options *options, sp_error *(*perfo
 seepient_status sp_admin_in_store(const seepient_options *options,
                                   sp_error *(*perform)(void *admin), sp_admin *admin,
                                   seepient_value **value, seepient_error **error);
+
+/* The same for a list that starts at the latest. The sp_admin's `after` is never 0. */
+seepient_status sp_admin_page(const seepient_options *options, sp_error *(*perform)(void *admin),
+                              int64_t after, int64_t limit, seepient_value **value,
+                              seepient_error **error);
 
 #endif

@@ -12,14 +12,14 @@
 #include <seepient/admin.h>
 #include <seepient/run.h>
 
-sp_error *sp_handle_check(const seepient_agent *agent)
+static sp_error *check(const seepient_agent *agent)
 {
     return agent ? sp_check_process(agent->core->runtime->pid) : sp_require(agent, "agent");
 }
 
 static sp_error *check_idle(const seepient_agent *agent)
 {
-    sp_error *error = sp_handle_check(agent);
+    sp_error *error = check(agent);
     return !error && agent->chatting ? sp_error_busy() : error;
 }
 
@@ -29,21 +29,28 @@ sp_error *sp_handle_claim(seepient_agent *agent)
     return error ? error : sp_agent_claim(agent->core, NULL);
 }
 
-sp_error *sp_handle_in_store(seepient_agent *agent, sp_error *(*perform)(void *core))
+typedef struct {
+    sp_error *(*perform)(sp_agent *core);
+    sp_agent *core;
+} store_call;
+
+static sp_error *make_call(void *context)
+{
+    const store_call *call = context;
+    return call->perform(call->core);
+}
+
+sp_error *sp_handle_in_store(seepient_agent *agent, sp_error *(*perform)(sp_agent *core))
 {
     sp_agent *core = agent->core;
     sp_activity activity = {0};
     sp_error *error = sp_runtime_enter(core->runtime, &activity);
     if (error)
         return error;
-    error = sp_workers_call(sp_stores_thread(core->stores), perform, core);
+    error =
+        sp_workers_call(sp_stores_thread(core->stores), make_call, &(store_call){perform, core});
     sp_runtime_leave(core->runtime, &activity);
     return error;
-}
-
-static sp_error *open_session(void *core)
-{
-    return sp_session_open(core);
 }
 
 sp_error *sp_handle_claim_open(seepient_agent *agent)
@@ -51,7 +58,7 @@ sp_error *sp_handle_claim_open(seepient_agent *agent)
     sp_error *error = sp_handle_claim(agent);
     if (error || !agent->core->session || agent->core->session->is_open)
         return error;
-    if ((error = sp_handle_in_store(agent, open_session)))
+    if ((error = sp_handle_in_store(agent, sp_session_open)))
         sp_agent_unclaim(agent->core);
     return error;
 }
@@ -64,6 +71,16 @@ static void release(seepient_agent *agent)
     seepient_options_free(agent->options);
     seepient_options_free(agent->model_options);
     free(agent);
+}
+
+seepient_status sp_report_agent(sp_error *fault, seepient_agent *made, seepient_agent **agent,
+                                seepient_error **error)
+{
+    if (fault && made)
+        release(made);
+    else if (!fault)
+        *agent = made;
+    return sp_report(fault, error);
 }
 
 seepient_status seepient_create(const seepient_options *options, seepient_agent **agent,
@@ -80,11 +97,7 @@ seepient_status seepient_create(const seepient_options *options, seepient_agent 
     fault = made->options ? sp_agent_from_options(options, &made->core) : sp_error_no_memory();
     if (!fault && made->core->config->settings.session_id)
         fault = sp_session_attach(made->core, made->core->config->settings.session_id);
-    if (fault)
-        release(made);
-    else
-        *agent = made;
-    return sp_report(fault, error);
+    return sp_report_agent(fault, made, agent, error);
 }
 
 seepient_status seepient_create_chat(const seepient_options *options, seepient_agent **agent,
@@ -109,7 +122,7 @@ seepient_status seepient_agent_chat(seepient_agent *agent, const char *prompt,
                                     seepient_result **result, seepient_error **error)
 {
     SP_CLEAR(result);
-    sp_error *fault = sp_handle_check(agent);
+    sp_error *fault = check(agent);
     if (fault || atomic_exchange(&agent->chatting, true))
         return sp_report(fault ? fault : sp_error_busy(), error);
     sp_refs_add(&agent->refs);
@@ -148,7 +161,7 @@ seepient_status seepient_agent_add_image(seepient_agent *agent, const char *medi
 seepient_status seepient_agent_steer(seepient_agent *agent, const char *message,
                                      seepient_error **error)
 {
-    sp_error *fault = sp_handle_check(agent);
+    sp_error *fault = check(agent);
     return sp_report(fault ? fault : sp_agent_steer(agent->core, message), error);
 }
 
@@ -156,7 +169,7 @@ seepient_status seepient_agent_usage(seepient_agent *agent, seepient_value **usa
                                      seepient_error **error)
 {
     sp_buf json = {0};
-    sp_error *fault = sp_handle_check(agent);
+    sp_error *fault = check(agent);
     if (!fault) {
         pthread_mutex_lock(&agent->core->lock);
         sp_usage total = agent->core->conversation.usage;
@@ -181,17 +194,12 @@ seepient_status seepient_agent_history(seepient_agent *agent, seepient_value **h
     return sp_report_value(fault, &json, history, error);
 }
 
-static sp_error *clear_session(void *core)
-{
-    return sp_session_clear(core);
-}
-
 seepient_status seepient_agent_clear(seepient_agent *agent, seepient_error **error)
 {
     sp_error *fault = sp_handle_claim(agent);
     if (fault)
         return sp_report(fault, error);
-    if (!agent->core->session || !(fault = sp_handle_in_store(agent, clear_session)))
+    if (!agent->core->session || !(fault = sp_handle_in_store(agent, sp_session_clear)))
         sp_agent_rewind(agent->core, 0);
     sp_agent_unclaim(agent->core);
     return sp_report(fault, error);
@@ -201,7 +209,7 @@ seepient_status seepient_agent_grants(seepient_agent *agent, seepient_value **gr
                                       seepient_error **error)
 {
     sp_buf json = {0};
-    sp_error *fault = sp_handle_check(agent);
+    sp_error *fault = check(agent);
     if (!fault) {
         sp_grants *held = sp_gate_held(&agent->core->gate);
         sp_put_grants(&json, NULL, held);
@@ -213,7 +221,7 @@ seepient_status seepient_agent_grants(seepient_agent *agent, seepient_value **gr
 seepient_status seepient_agent_revoke_grant(seepient_agent *agent, const char *id,
                                             seepient_error **error)
 {
-    sp_error *fault = sp_handle_check(agent);
+    sp_error *fault = check(agent);
     if (fault)
         return sp_report(fault, error);
     sp_grants *held = sp_gate_held(&agent->core->gate);

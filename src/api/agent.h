@@ -17,10 +17,11 @@ struct seepient_agent {
 seepient_agent *sp_handle_create_in(const seepient_options *options, const char *id,
                                     sp_error **error);
 
-/* Whether the handle, which may be NULL, can be used. */
-sp_error *sp_handle_check(const seepient_agent *agent);
+/* Hands `made` to the host, or if there is a fault frees it. It may then be NULL. */
+seepient_status sp_report_agent(sp_error *fault, seepient_agent *made, seepient_agent **agent,
+                                seepient_error **error);
 
-/* The same, and claims the agent. */
+/* Checks that the handle, which may be NULL, can be used, and claims the agent. */
 sp_error *sp_handle_claim(seepient_agent *agent);
 
 /* The same, with its session read if it has one. */
@@ -29,7 +30,7 @@ sp_error *sp_handle_claim_open(seepient_agent *agent);
 /* With the claim: its options, with all that has been switched since. */
 const seepient_options *sp_handle_options(const seepient_agent *agent);
 
-/* With the claim: runs `perform` on the store thread and waits. It gets the sp_agent. */
-sp_error *sp_handle_in_store(seepient_agent *agent, sp_error *(*perform)(void *core));
+/* With the claim: runs `perform` on the store thread and waits.  */
+sp_error *sp_handle_in_store(seepient_agent *agent, sp_error *(*perform)(sp_agent *core));
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "api/layer.h"
 #include "api/mcp.h"
-#include "api/observe.h"
+#include "api/middleware.h"
 #include "api/place.h"
 #include "api/scripts.h"
 #include "api/surroundings.h"
@@ -57,7 +57,7 @@ static sp_error *compose_tools(sp_config *config, const seepient_options *option
         entries[count++] = entry;
     SP_LIST_EACH (link, &options->tools)
         entries[count++] =
-            sp_json_own(&config->arena, sp_json_copy(SP_OWNER(link, sp_added_tool, link)->entry));
+            sp_json_own(&config->arena, sp_json_copy(SP_OWNER(link, sp_added, link)->entry));
     if (config->arena.failed)
         return sp_error_no_memory();
     sp_error *error =

@@ -4,7 +4,7 @@
 
 static const sp_handler *find_handler(const seepient_event *event, const seepient_options *options)
 {
-    const sp_added_tool *added = NULL;
+    const sp_added *added = NULL;
     if (event->type == SEEPIENT_REQUEST_TOOL || event->type == SEEPIENT_REQUEST_PREPARE)
         added = sp_added_find(&options->tools, seepient_event_tool_name(event));
     else if (event->type == SEEPIENT_REQUEST_BEFORE_RUN ||

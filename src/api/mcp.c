@@ -2,10 +2,8 @@
 #include "api/mcp.h"
 
 #include "agent/gateway.h"
-#include "agent/trial.h"
-#include "api/config.h"
-#include "api/run.h"
 #include "api/status.h"
+#include "api/trial.h"
 #include "base/json_write.h"
 #include "brokers/mcp/settings.h"
 
@@ -38,42 +36,24 @@ sp_error *sp_mcp_settle(sp_config *config, const seepient_options *options)
     return error;
 }
 
-static void approve(seepient_event *request, void *user)
+static sp_error *run_trial(sp_trial *trial, const seepient_options *options, const char *tool,
+                           const char *input, seepient_result **result)
 {
-    (void)user;
-    seepient_event_allow(request, SEEPIENT_SCOPE_ONCE);
-}
-
-/* Release the agent and the result, even if it fails. */
-static sp_error *run_trial(const seepient_options *given, const char *tool, const char *input,
-                           sp_agent **agent, seepient_result **result)
-{
-    seepient_options *options = sp_options_copy(given);
-    if (!options)
-        return sp_error_no_memory();
-    sp_json_remove(options->document, "sessionId");
-    seepient_options_on(options, SEEPIENT_REQUEST_APPROVAL, NULL, NULL, NULL);
-    seepient_options_on(options, SEEPIENT_REQUEST_APPROVAL, approve, NULL, NULL);
-    sp_error *error = sp_agent_from_options(options, agent);
-    if (!error) {
-        (*agent)->registry = (sp_registry){0};
-        error = sp_agent_set_trial_call(*agent, tool, input);
-    }
+    sp_error *error = sp_trial_open(trial, options);
     if (!error)
-        error = sp_take_turn(*agent, "Test.", options, result);
-    seepient_options_free(options);
-    return error;
+        error = sp_agent_set_trial_call(trial->agent, tool, input);
+    return error ? error : sp_trial_run(trial, result);
 }
 
 seepient_status seepient_mcp_list(const seepient_options *options, seepient_value **servers,
                                   seepient_error **error)
 {
-    sp_agent *agent = NULL;
+    sp_trial trial = {0};
     sp_buf out = {0};
-    sp_error *fault = run_trial(options, "", "", &agent, NULL);
+    sp_error *fault = run_trial(&trial, options, "", "", NULL);
     if (!fault)
-        sp_put_gateway(&out, agent);
-    sp_agent_release(agent);
+        sp_put_gateway(&out, trial.agent);
+    sp_trial_close(&trial);
     return sp_report_value(fault, &out, servers, error);
 }
 
@@ -100,16 +80,16 @@ seepient_status seepient_mcp_call(const seepient_options *options, const char *t
                                   const char *input, seepient_value **report,
                                   seepient_error **error)
 {
-    sp_agent *agent = NULL;
+    sp_trial trial = {0};
     seepient_result *result = NULL;
     sp_buf out = {0};
     sp_error *fault =
         tool && strstr(tool, "__")
-            ? run_trial(options, tool, input ? input : "{}", &agent, &result)
+            ? run_trial(&trial, options, tool, input ? input : "{}", &result)
             : sp_error_new(SEEPIENT_INVALID_ARGUMENT, "Name the tool as server__tool.");
     if (!fault)
         put_report(&out, result);
     sp_result_release(result);
-    sp_agent_release(agent);
+    sp_trial_close(&trial);
     return sp_report_value(fault, &out, report, error);
 }

@@ -1,8 +1,7 @@
 /* Signing in to an MCP server, and out. */
 #include "agent/gateway.h"
-#include "agent/trial.h"
 #include "api/admin.h"
-#include "api/run.h"
+#include "api/trial.h"
 #include "brokers/mcp/settings.h"
 
 #include <seepient/mcp.h>
@@ -26,8 +25,9 @@ static sp_error *find_server(const sp_config *config, const char *name, size_t *
                         "mcpServers has no server \"%.100s\", or it is disabled.", name);
 }
 
-static sp_error *log_in(sp_agent *agent, const seepient_options *options, const char *server)
+static sp_error *log_in(sp_trial *trial, const char *server)
 {
+    sp_agent *agent = trial->agent;
     size_t index = 0;
     sp_error *error = find_server(agent->config, server, &index);
     if (error)
@@ -36,9 +36,7 @@ static sp_error *log_in(sp_agent *agent, const seepient_options *options, const 
         return sp_error_new(SEEPIENT_INVALID_OPTION, "Set mcpLogin.redirectUri, and a callback for "
                                                      "SEEPIENT_REQUEST_LOGIN.");
     sp_gateway_sign_in(agent->gateway, index);
-    agent->registry = (sp_registry){0};
-    if ((error = sp_agent_set_trial_call(agent, "", "")) ||
-        (error = sp_take_turn(agent, "Sign in.", options, NULL)))
+    if ((error = sp_agent_set_trial_call(agent, "", "")) || (error = sp_trial_run(trial, NULL)))
         return error;
     return sp_gateway_signed_in(agent->gateway);
 }
@@ -46,16 +44,11 @@ static sp_error *log_in(sp_agent *agent, const seepient_options *options, const 
 seepient_status seepient_mcp_login(const seepient_options *options, const char *server,
                                    seepient_error **error)
 {
-    seepient_options *copy = sp_options_copy(options);
-    if (!copy)
-        return sp_report(sp_error_no_memory(), error);
-    sp_json_remove(copy->document, "sessionId");
-    sp_agent *agent = NULL;
-    sp_error *fault = sp_agent_from_options(copy, &agent);
+    sp_trial trial;
+    sp_error *fault = sp_trial_open(&trial, options);
     if (!fault)
-        fault = log_in(agent, copy, server);
-    sp_agent_release(agent);
-    seepient_options_free(copy);
+        fault = log_in(&trial, server);
+    sp_trial_close(&trial);
     return sp_report(fault, error);
 }
 

@@ -31,30 +31,30 @@ static seepient_options *make(void)
 
 sp_error *sp_added_append(sp_list *list, sp_json *entry, sp_handler *handler)
 {
-    sp_added_tool *tool = entry ? malloc(sizeof *tool) : NULL;
-    if (!tool) {
+    sp_added *added = entry ? malloc(sizeof *added) : NULL;
+    if (!added) {
         sp_json_free(entry);
         sp_handler_release(handler);
         return sp_error_no_memory();
     }
-    *tool = (sp_added_tool){.entry = entry, .name = sp_tool_entry_name(entry), .handler = handler};
-    sp_list_append(list, &tool->link);
+    *added = (sp_added){.entry = entry, .name = sp_tool_entry_name(entry), .handler = handler};
+    sp_list_append(list, &added->link);
     return NULL;
 }
 
-const sp_added_tool *sp_added_find(const sp_list *list, const char *name)
+const sp_added *sp_added_find(const sp_list *list, const char *name)
 {
     SP_LIST_EACH (link, list)
-        if (sp_equal(SP_OWNER(link, sp_added_tool, link)->name, name))
-            return SP_OWNER(link, sp_added_tool, link);
+        if (sp_equal(SP_OWNER(link, sp_added, link)->name, name))
+            return SP_OWNER(link, sp_added, link);
     return NULL;
 }
 
 static bool copy_added(sp_list *copy, const sp_list *list)
 {
     SP_LIST_EACH (link, list) {
-        const sp_added_tool *tool = SP_OWNER(link, sp_added_tool, link);
-        if (sp_added_append(copy, sp_json_copy(tool->entry), sp_handler_retain(tool->handler)))
+        const sp_added *added = SP_OWNER(link, sp_added, link);
+        if (sp_added_append(copy, sp_json_copy(added->entry), sp_handler_retain(added->handler)))
             return false;
     }
     return true;
@@ -63,10 +63,10 @@ static bool copy_added(sp_list *copy, const sp_list *list)
 static void free_added(sp_list *list)
 {
     for (sp_link *link; (link = sp_list_shift(list));) {
-        sp_added_tool *tool = SP_OWNER(link, sp_added_tool, link);
-        sp_json_free(tool->entry);
-        sp_handler_release(tool->handler);
-        free(tool);
+        sp_added *added = SP_OWNER(link, sp_added, link);
+        sp_json_free(added->entry);
+        sp_handler_release(added->handler);
+        free(added);
     }
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     sp_json *entry;
     const char *name; /* NULL if the entry only names built-in tools */
     sp_handler *handler;
-} sp_added_tool;
+} sp_added;
 
 struct seepient_options {
     sp_json *document;
@@ -35,7 +35,7 @@ struct seepient_options {
 
 /* Takes the entry, which is NULL if memory ran out, and the handler. */
 sp_error *sp_added_append(sp_list *list, sp_json *entry, sp_handler *handler);
-const sp_added_tool *sp_added_find(const sp_list *list, const char *name);
+const sp_added *sp_added_find(const sp_list *list, const char *name);
 
 /* Every setter starts here. False for NULL, and for options that could not be made. */
 bool sp_options_can_change(const seepient_options *options);

@@ -26,17 +26,6 @@ seepient_agent *sp_handle_create_in(const seepient_options *options, const char 
     return agent;
 }
 
-/* Hands the agent, which may be NULL, to the host unless there is a fault. */
-static seepient_status report_agent(sp_error *fault, seepient_agent *made, seepient_agent **agent,
-                                    seepient_error **error)
-{
-    if (fault)
-        seepient_agent_free(made);
-    else
-        *agent = made;
-    return sp_report(fault, error);
-}
-
 seepient_status seepient_session_resume(const seepient_options *options, const char *id,
                                         seepient_agent **agent, seepient_error **error)
 {
@@ -49,7 +38,7 @@ seepient_status seepient_session_resume(const seepient_options *options, const c
         fault = made->core->session->count ? NULL : sp_session_not_found(id);
         sp_agent_unclaim(made->core);
     }
-    return report_agent(fault, made, agent, error);
+    return sp_report_agent(fault, made, agent, error);
 }
 
 /* A session whose summary is damaged is still listed, so that it can be deleted. */
@@ -74,12 +63,9 @@ static bool put_session(void *context, const char *id, int64_t rank, const char 
 static sp_error *list_sessions(void *context)
 {
     sp_admin *admin = context;
-    if (admin->limit < 1 || admin->after < 0)
-        return sp_error_new(SEEPIENT_INVALID_ARGUMENT,
-                            "The argument `limit` must be at least 1, and `after` 0 or a cursor.");
     sp_put_array(&admin->out, NULL);
-    sp_error *error = sp_sessions_list(admin->setup.stores, admin->after ? admin->after : INT64_MAX,
-                                       (size_t)admin->limit, put_session, &admin->out);
+    sp_error *error = sp_sessions_list(admin->setup.stores, admin->after, (size_t)admin->limit,
+                                       put_session, &admin->out);
     sp_end_array(&admin->out);
     return error;
 }
@@ -87,8 +73,7 @@ static sp_error *list_sessions(void *context)
 seepient_status seepient_session_list(const seepient_options *options, int64_t after, int64_t limit,
                                       seepient_value **sessions, seepient_error **error)
 {
-    sp_admin admin = {.after = after, .limit = limit};
-    return sp_admin_in_store(options, list_sessions, &admin, sessions, error);
+    return sp_admin_page(options, list_sessions, after, limit, sessions, error);
 }
 
 static sp_error *delete_session(void *context)
@@ -118,12 +103,10 @@ seepient_status seepient_agent_export(seepient_agent *agent, seepient_value **sa
         fault = sp_conversation_export(&json, &agent->core->conversation, &agent->core->redactor);
         sp_agent_unclaim(agent->core);
     }
-    if (fault)
-        sp_buf_free(&json);
     return sp_report_value(fault, &json, saved, error);
 }
 
-static sp_error *save_import(void *core)
+static sp_error *save_import(sp_agent *core)
 {
     return sp_session_save(core, true);
 }
@@ -182,5 +165,5 @@ seepient_status seepient_agent_fork(seepient_agent *agent, const char *id, seepi
         fault = make_fork(agent, id, &made);
         sp_agent_unclaim(agent->core);
     }
-    return report_agent(fault, made, fork, error);
+    return sp_report_agent(fault, made, fork, error);
 }

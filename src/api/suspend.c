@@ -74,16 +74,11 @@ seepient_status seepient_agent_start_resume(seepient_agent *agent, seepient_queu
                  : seepient_agent_start(agent, sp_resume_prompt, queue, tag, run, error);
 }
 
-static sp_error *cancel_run(void *core)
-{
-    return sp_agent_cancel_run(core);
-}
-
 seepient_status seepient_agent_cancel_suspended(seepient_agent *agent, seepient_error **error)
 {
     sp_error *fault = sp_handle_claim(agent);
     if (!fault) {
-        fault = sp_handle_in_store(agent, cancel_run);
+        fault = sp_handle_in_store(agent, sp_agent_cancel_run);
         sp_agent_unclaim(agent->core);
     }
     return sp_report(fault, error);
@@ -92,19 +87,14 @@ seepient_status seepient_agent_cancel_suspended(seepient_agent *agent, seepient_
 static sp_error *list_approvals(void *context)
 {
     sp_admin *admin = context;
-    if (admin->limit < 1 || admin->after < 0)
-        return sp_error_new(SEEPIENT_INVALID_ARGUMENT,
-                            "The argument `limit` must be at least 1, and `after` 0 or a cursor.");
-    return sp_answers_list(admin->setup.stores, admin->after ? admin->after : INT64_MAX,
-                           admin->limit, &admin->out);
+    return sp_answers_list(admin->setup.stores, admin->after, admin->limit, &admin->out);
 }
 
 seepient_status seepient_approval_list(const seepient_options *options, int64_t after,
                                        int64_t limit, seepient_value **approvals,
                                        seepient_error **error)
 {
-    sp_admin admin = {.after = after, .limit = limit};
-    return sp_admin_in_store(options, list_approvals, &admin, approvals, error);
+    return sp_admin_page(options, list_approvals, after, limit, approvals, error);
 }
 
 typedef struct {
@@ -225,9 +215,5 @@ seepient_status seepient_snapshot_open(const seepient_options *options, const ch
         !(fault = sp_snapshot_read(made->core, (sp_text){json, length}, &id)))
         fault = prefer_session(options, id.data, &made);
     sp_buf_free(&id);
-    if (fault)
-        seepient_agent_free(made);
-    else
-        *agent = made;
-    return sp_report(fault, error);
+    return sp_report_agent(fault, made, agent, error);
 }

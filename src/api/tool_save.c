@@ -127,9 +127,10 @@ sp_error *sp_tool_admin_save(sp_tool_admin *call, sp_strings definitions, unsign
     }
     if (!error)
         error = sp_workers_call(sp_stores_thread(call->admin.setup.stores), commit, &s);
-    stored.version = s.versions[0];
-    if (!error && !(rules & SP_SAVE_FOREIGN))
+    if (!error && !(rules & SP_SAVE_FOREIGN)) {
+        stored.version = s.versions[0];
         sp_put_stored(&call->admin.out, &stored);
+    }
     sp_arena_free(&arena);
     return error;
 }

@@ -1,9 +1,8 @@
 /* Trying a tool: for real, or only as far as the request. */
 #include "agent/stored_tools.h"
-#include "agent/trial.h"
-#include "api/run.h"
 #include "api/scripts.h"
 #include "api/tool_admin.h"
+#include "api/trial.h"
 #include "tools/declared/declared.h"
 #include "tools/schema.h"
 
@@ -17,8 +16,7 @@ typedef struct {
 
 static sp_error *read_input(trial *t)
 {
-    const char *input = t->call.input ? t->call.input : "{}";
-    sp_error *error = sp_json_parse_in(&t->call.arena, sp_text_of(input), &t->arguments);
+    sp_error *error = sp_json_parse_in(&t->call.arena, sp_text_of(t->call.input), &t->arguments);
     if (!error)
         error = sp_schema_fill_defaults(t->tool.schema, (sp_json *)t->arguments);
     if (!error && sp_json_type(t->arguments) != SEEPIENT_TYPE_OBJECT)
@@ -95,7 +93,7 @@ seepient_status seepient_tool_validate(const seepient_options *options, const ch
                                        const char *definition, const char *input,
                                        seepient_value **report, seepient_error **error)
 {
-    trial t = {{.pattern = slug, .definition = definition, .input = input}};
+    trial t = {{.pattern = slug, .definition = definition, .input = input ? input : "{}"}};
     return sp_tool_admin_run(options, validate, &t.call, report, error);
 }
 
@@ -145,32 +143,20 @@ static void excuse_tester(sp_permissions *permissions, const sp_caller *caller)
         permissions->roles = (sp_strings){0};
 }
 
-static void approve(seepient_event *request, void *user)
-{
-    (void)user;
-    seepient_event_allow(request, SEEPIENT_SCOPE_ONCE);
-}
-
 static sp_error *call_tool(trial *t, seepient_result **result)
 {
-    seepient_options *options = sp_options_copy(t->options);
-    if (!options)
-        return sp_error_no_memory();
-    sp_json_remove(options->document, "sessionId");
-    seepient_options_on(options, SEEPIENT_REQUEST_APPROVAL, approve, NULL, NULL);
-    sp_agent *agent;
+    sp_trial run;
     sp_secrets secrets = {0};
-    sp_error *error = sp_agent_from_options(options, &agent);
+    sp_error *error = sp_trial_open(&run, t->options);
     if (!error)
-        error = gather_secrets(t, agent->config, &secrets);
+        error = gather_secrets(t, run.agent->config, &secrets);
     if (!error) {
-        excuse_tester(&t->tool.facts.permissions, &agent->config->settings.gate.caller);
-        error = sp_agent_set_trial(agent, &t->tool, secrets, t->call.input ? t->call.input : "{}");
+        excuse_tester(&t->tool.facts.permissions, &run.agent->config->settings.gate.caller);
+        error = sp_agent_set_trial(run.agent, &t->tool, secrets, t->call.input);
     }
     if (!error)
-        error = sp_take_turn(agent, "Test.", options, result);
-    sp_agent_release(agent);
-    seepient_options_free(options);
+        error = sp_trial_run(&run, result);
+    sp_trial_close(&run);
     return error;
 }
 
@@ -230,7 +216,10 @@ seepient_status seepient_tool_test(const seepient_options *options, const char *
                                    const char *definition, const char *input, const char *secrets,
                                    seepient_value **report, seepient_error **error)
 {
-    trial t = {{.pattern = slug, .definition = definition, .input = input, .value = secrets},
+    trial t = {{.pattern = slug,
+                .definition = definition,
+                .input = input ? input : "{}",
+                .value = secrets},
                options};
     return sp_tool_admin_run(options, test, &t.call, report, error);
 }

@@ -1,6 +1,6 @@
 /* Where a run's middleware comes from. */
-#ifndef SP_API_OBSERVE_H
-#define SP_API_OBSERVE_H
+#ifndef SP_API_MIDDLEWARE_H
+#define SP_API_MIDDLEWARE_H
 
 #include "api/options.h"
 

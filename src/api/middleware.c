@@ -1,6 +1,5 @@
-#include "api/observe.h"
+#include "api/middleware.h"
 
-#include "api/status.h"
 #include "base/json_write.h"
 
 #include <seepient/observe.h>
@@ -63,35 +62,9 @@ bool sp_gather_middleware(sp_json *document, const seepient_options *options,
     SP_JSON_EACH (entry, listed)
         add_once(&list, entry);
     SP_LIST_EACH (link, &options->middleware)
-        add_once(&list, SP_OWNER(link, sp_added_tool, link)->entry);
+        add_once(&list, SP_OWNER(link, sp_added, link)->entry);
     sp_end_array(&list);
     bool whole = sp_json_set(document, "middleware", sp_json_parse_own(&list));
     sp_buf_free(&list);
     return whole;
-}
-
-static sp_error *flush(sp_runtime *runtime, int32_t timeout_ms)
-{
-    sp_activity activity = {0};
-    sp_error *error = sp_check_process(runtime->pid);
-    if (error || (error = sp_runtime_enter(runtime, &activity)))
-        return error;
-    error = sp_otlp_flush(runtime->io.otlp, timeout_ms);
-    sp_runtime_leave(runtime, &activity);
-    return error;
-}
-
-seepient_status seepient_telemetry_flush(const seepient_options *options, int32_t timeout_ms,
-                                         seepient_error **error)
-{
-    sp_runtime *runtime = options ? sp_runtime_retain(options->runtime) : NULL;
-    sp_error *fault = NULL;
-    if (timeout_ms < 0)
-        fault = sp_error_new(SEEPIENT_INVALID_ARGUMENT, "The timeout is negative. Give 0 or more.");
-    else if (!runtime && options && sp_json_get(options->document, "telemetry"))
-        fault = sp_runtime_default(&runtime);
-    if (!fault && runtime)
-        fault = flush(runtime, timeout_ms);
-    sp_runtime_release(runtime);
-    return sp_report(fault, error);
 }
