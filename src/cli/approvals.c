@@ -5,35 +5,29 @@
 
 #include <errno.h>
 
-static void put_approval(const seepient_value *approval)
+static void put_approvals(const seepient_value *approvals)
 {
-    put_style(stdout, STYLE_BOLD);
-    put_safe(stdout, string_at(approval, "actionDigest"));
-    put_style(stdout, STYLE_PLAIN);
-    printf("\n%s, until %s, in the session ", string_at(approval, "state"),
-           minute_of(integer_at(approval, "expiresAt")).text);
-    put_safe(stdout, string_at(approval, "sessionId"));
-    putchar('\n');
-    put_indented(string_at(approval, "text"));
+    FOR_EACH (approval, approvals) {
+        put_style(stdout, STYLE_BOLD);
+        put_safe(stdout, string_at(approval, "actionDigest"));
+        put_style(stdout, STYLE_PLAIN);
+        printf("\n%s, until %s, in the session ", string_at(approval, "state"),
+               minute_of(integer_at(approval, "expiresAt")).text);
+        put_safe(stdout, string_at(approval, "sessionId"));
+        putchar('\n');
+        put_indented(string_at(approval, "text"));
+        fputs(seepient_value_next(approval) ? "\n" : "", stdout);
+    }
 }
 
 static seepient_error *list_approvals(cli_call *call)
 {
     seepient_value *approvals;
     seepient_error *error;
-    if (seepient_approval_list(call->options, 0, INT32_MAX, &approvals, &error) != SEEPIENT_OK)
-        return error;
-    if (call->flags[FLAG_JSON])
-        put_json_line(approvals);
-    else if (!seepient_value_first(approvals))
-        fputs("No suspended run waits for an approval.\n", stderr);
-    else
-        FOR_EACH (approval, approvals) {
-            put_approval(approval);
-            fputs(seepient_value_next(approval) ? "\n" : "", stdout);
-        }
-    seepient_value_free(approvals);
-    return NULL;
+    seepient_approval_list(call->options, 0, INT32_MAX, &approvals, &error);
+    put_list(approvals, call->flags[FLAG_JSON], put_approvals,
+             "No suspended run waits for an approval.");
+    return error;
 }
 
 /* Takes the report, which is NULL after an error. */
@@ -43,9 +37,8 @@ static void put_report(const cli_call *call, const char *deed, seepient_value *r
         put_json_line(report);
     } else if (report) {
         char *id = text_shell_word(string_at(report, "sessionId"));
-        printf("%s. Go on with `seepient resume ", deed);
-        put_safe(stdout, id);
-        puts("`.");
+        fputs(deed, stdout);
+        put_line(stdout, ". Go on with `seepient resume ", id, "`.");
         free(id);
     }
     seepient_value_free(report);
@@ -97,8 +90,6 @@ const cli_command approvals_list_command = {
 const cli_command approvals_allow_command = {
     .name = "approvals allow",
     .operands = "DIGEST",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(JSON),
     .summary = "Allow exactly that action, once",
     .details = "Nothing is done until the run is resumed.",
@@ -109,8 +100,6 @@ const cli_command approvals_allow_command = {
 const cli_command approvals_deny_command = {
     .name = "approvals deny",
     .operands = "DIGEST [MESSAGE]",
-    .min_operands = 1,
-    .max_operands = 2,
     .flags = TAKES(JSON),
     .summary = "Deny that action, also if it was allowed",
     .details = "The model reads MESSAGE when the run is resumed.",
@@ -121,8 +110,6 @@ const cli_command approvals_deny_command = {
 const cli_command webhook_deliver_command = {
     .name = "webhook deliver",
     .operands = "REQUEST",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(FAILED) | TAKES(JSON),
     .summary = "Give a suspended run its webhook's answer",
     .details = "REQUEST is the payload's requestId. The answer is read from standard input.",

@@ -5,7 +5,6 @@
 #include "signals.h"
 #include "watch.h"
 
-#include <limits.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -151,10 +150,9 @@ bool ask_report_failure(const cli_call *call, const seepient_error *error)
 const cli_command ask_command = {
     .name = "ask",
     .operands = "PROMPT",
-    .max_operands = INT_MAX,
-    .flags = TAKES(PROVIDER) | TAKES(MODEL) | TAKES(BASE_URL) | TAKES(CONSENT) | TAKES(CWD) |
-             TAKES(MCP) | TAKES(SYSTEM) | TAKES(MAX_STEPS) | TAKES(IMAGE) | TAKES(RECORD) |
-             TAKES(REPLAY) | TAKES(SUSPEND) | TAKES(JSON),
+    .takes_any_words = true,
+    .flags =
+        AGENT_FLAGS | TAKES(IMAGE) | TAKES(RECORD) | TAKES(REPLAY) | TAKES(SUSPEND) | TAKES(JSON),
     .summary = "Run an agent on one prompt",
     .details =
         "The answer goes to standard output, and tool calls to standard error. Piped input\n"

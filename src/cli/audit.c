@@ -141,7 +141,6 @@ static seepient_error *verify_chain(cli_call *call)
 const cli_command audit_list_command = {
     .name = "audit list",
     .operands = "[RUN]",
-    .max_operands = 1,
     .flags = TAKES(JSON),
     .summary = "List what tools did and were denied, oldest first",
     .run = list_rows,
@@ -150,8 +149,6 @@ const cli_command audit_list_command = {
 const cli_command audit_show_command = {
     .name = "audit show",
     .operands = "RUN",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(JSON),
     .summary = "Show one run's audit rows in full",
     .run = show_rows,

@@ -11,11 +11,8 @@ static seepient_error *log_in(cli_call *call)
         error = usage_error(call, "There was no key on standard input.");
     if (!error)
         seepient_credential_set(call->options, call->operands[0], key, &error);
-    if (!error) {
-        fputs("Stored the key ", stdout);
-        put_safe(stdout, call->operands[0]);
-        puts(".");
-    }
+    if (!error)
+        put_line(stdout, "Stored the key ", call->operands[0], ".");
     free(key);
     return error;
 }
@@ -25,37 +22,28 @@ static seepient_error *log_out(cli_call *call)
     seepient_error *error;
     if (seepient_credential_remove(call->options, call->operands[0], &error) != SEEPIENT_OK)
         return error;
-    fputs("Removed the key ", stdout);
-    put_safe(stdout, call->operands[0]);
-    puts(".");
+    put_line(stdout, "Removed the key ", call->operands[0], ".");
     return NULL;
+}
+
+static void put_ids(const seepient_value *ids)
+{
+    FOR_EACH (id, ids)
+        put_line(stdout, "", seepient_value_string(id), "");
 }
 
 static seepient_error *list_keys(cli_call *call)
 {
     seepient_value *ids;
     seepient_error *error;
-    if (seepient_credential_list(call->options, &ids, &error) != SEEPIENT_OK)
-        return error;
-    if (call->flags[FLAG_JSON]) {
-        put_json_line(ids);
-    } else if (!seepient_value_first(ids)) {
-        fputs("No keys are stored.\n", stderr);
-    } else {
-        FOR_EACH (id, ids) {
-            put_safe(stdout, seepient_value_string(id));
-            putchar('\n');
-        }
-    }
-    seepient_value_free(ids);
-    return NULL;
+    seepient_credential_list(call->options, &ids, &error);
+    put_list(ids, call->flags[FLAG_JSON], put_ids, "No keys are stored.");
+    return error;
 }
 
 const cli_command auth_login_command = {
     .name = "auth login",
     .operands = "ID",
-    .min_operands = 1,
-    .max_operands = 1,
     .summary = "Store a key",
     .details = "The key is read from standard input, so that it stays out of the shell's history.\n"
                "An account uses it with \"credential\": {\"kind\": \"seepient\", \"id\": \"ID\"}.",
@@ -66,8 +54,6 @@ const cli_command auth_login_command = {
 const cli_command auth_logout_command = {
     .name = "auth logout",
     .operands = "ID",
-    .min_operands = 1,
-    .max_operands = 1,
     .summary = "Remove a stored key",
     .run = log_out,
 };

@@ -203,8 +203,7 @@ static seepient_error *run_chat(cli_call *call)
 
 const cli_command chat_command = {
     .name = "chat",
-    .flags = TAKES(PROVIDER) | TAKES(MODEL) | TAKES(BASE_URL) | TAKES(CONSENT) | TAKES(CWD) |
-             TAKES(MCP) | TAKES(SYSTEM) | TAKES(MAX_STEPS) | TAKES(SESSION) | TAKES(CONTINUE),
+    .flags = AGENT_FLAGS | TAKES(SESSION) | TAKES(CONTINUE),
     .summary = "Talk with an agent, in a session that is kept",
     .details =
         "Each line is a prompt; end one with \\ to go on in the next. Ctrl-C stops the turn\n"

@@ -49,14 +49,17 @@ typedef enum {
 } cli_flag;
 
 #define TAKES(name) ((uint64_t)1 << FLAG_##name)
+#define AGENT_FLAGS                                                                                \
+    (TAKES(PROVIDER) | TAKES(MODEL) | TAKES(BASE_URL) | TAKES(CONSENT) | TAKES(CWD) | TAKES(MCP) | \
+     TAKES(SYSTEM) | TAKES(MAX_STEPS))
 
 typedef struct cli_call cli_call;
 
 typedef struct {
     const char *name;     /* one word, or a group and a word */
-    const char *operands; /* for the usage line */
-    int min_operands, max_operands;
-    uint64_t flags; /* besides --options and --help */
+    const char *operands; /* for the usage line, and counted from it; optional ones in [] */
+    bool takes_any_words; /* however many operands that names */
+    uint64_t flags;       /* besides --options and --help */
     const char *summary, *details;
     bool saves; /* it is of no use without a state directory */
     seepient_error *(*run)(cli_call *call);
@@ -81,14 +84,16 @@ seepient_error *flags_parse(cli_call *call, int argc, char **argv);
 seepient_error *flags_load_options(cli_call *call);
 bool flags_keep_no_state(const cli_call *call);
 
+/* Takes the JSON. */
+seepient_error *set_option(cli_call *call, const char *key, char *json);
+
 /* Ends the MCP servers that the command may have started. */
 void flags_close_runtime(const cli_call *call);
 
 void flags_print_help(const cli_command *command);
 
-/* For the commands that run an agent. The first takes both, and prints the result if there is one
- * and
- * --json was given. The second is their `report`. */
+/* For the commands that run an agent. The first takes both, and with --json prints the result if
+ * there is one. The second is their `report`. */
 seepient_error *ask_conclude(cli_call *call, seepient_result *result, seepient_error *error);
 bool ask_report_failure(const cli_call *call, const seepient_error *error);
 

@@ -39,7 +39,6 @@ static seepient_error *doctor(cli_call *call)
 
 const cli_command doctor_command = {
     .name = "doctor",
-    .operands = "",
     .flags = TAKES(CWD) | TAKES(JSON),
     .summary = "Say which sandboxes and engines work here, and how to get the rest",
     .details = "It runs `true` at each level in the workspace, and changes nothing there.",

@@ -59,8 +59,6 @@ static seepient_error *explain(cli_call *call)
 const cli_command explain_command = {
     .name = "explain",
     .operands = "ACTION TARGET",
-    .min_operands = 2,
-    .max_operands = 2,
     .flags = TAKES(CONSENT) | TAKES(CWD) | TAKES(TOOL) | TAKES(JSON),
     .summary = "Say whether an action would be allowed, without doing it",
     .details = "  seepient explain read|write|delete PATH\n"

@@ -107,6 +107,19 @@ static seepient_error *bad_flag(cli_call *call, int code, const char *word)
     return usage_error(call, "There is no flag %.*s.", (int)strcspn(word, "="), word);
 }
 
+static seepient_error *count_operands(cli_call *call, int given)
+{
+    const char *names = call->command->operands;
+    int most = names != NULL, optional = 0;
+    for (const char *at = names; at && *at; at++) {
+        most += *at == ' ';
+        optional += *at == '[';
+    }
+    if (given < most - optional)
+        return usage_error(call, "This command needs %s.", names);
+    return given > most ? usage_error(call, "There are too many arguments.") : NULL;
+}
+
 seepient_error *flags_parse(cli_call *call, int argc, char **argv)
 {
     const cli_command *command = call->command;
@@ -128,11 +141,7 @@ seepient_error *flags_parse(cli_call *call, int argc, char **argv)
         optopt = 0;
     }
     call->operands = argv + optind;
-    if (!first && argc - optind < command->min_operands)
-        return usage_error(call, "This command needs %s.", command->operands);
-    if (!first && argc - optind > command->max_operands)
-        return usage_error(call, "There are too many arguments.");
-    return first;
+    return first || command->takes_any_words ? first : count_operands(call, argc - optind);
 }
 
 static bool stores_in_memory(const cli_call *call)
@@ -145,6 +154,16 @@ bool flags_keep_no_state(const cli_call *call)
 {
     return stores_in_memory(call) ||
            seepient_value_bool(seepient_value_get(call->file, "stateless"));
+}
+
+seepient_error *set_option(cli_call *call, const char *key, char *json)
+{
+    seepient_error *error;
+    char *document = text_format("{\"%s\":%s}", key, json);
+    seepient_options_set_json(call->options, document, &error);
+    free(document);
+    free(json);
+    return error;
 }
 
 static seepient_runtime *runtime;
@@ -182,13 +201,8 @@ static seepient_error *apply_servers(cli_call *call, const char *path)
         return usage_error(call, "The options have mcpServers, and --mcp would replace them.");
     cli_input file;
     seepient_error *error = input_read_text(path, MAX_TEXT_MIB, &file);
-    if (!error) {
-        char *text = text_quote(file.data);
-        char *json = text_format("{\"mcpServers\":%s}", text);
-        seepient_options_set_json(call->options, json, &error);
-        free(json);
-        free(text);
-    }
+    if (!error)
+        error = set_option(call, "mcpServers", text_quote(file.data));
     free(file.data);
     return error ? error : use_own_runtime(call->options);
 }
@@ -206,13 +220,10 @@ static seepient_error *apply_flag(cli_call *call, int flag)
     if (is_number && (!*value || value[strspn(value, "0123456789")]))
         return usage_error(call, "--%s needs a whole number.", flags[flag].name);
     char *literal = is_number ? text_format("%llu", strtoull(value, NULL, 10)) : text_quote(value);
-    char *json = text_format("{\"%s\":%s}", flags[flag].option, literal);
-    seepient_error *cause, *error = NULL;
-    if (seepient_options_set_json(call->options, json, &cause) != SEEPIENT_OK)
+    seepient_error *cause = set_option(call, flags[flag].option, literal), *error = NULL;
+    if (cause)
         error = usage_error(call, "--%s: %s", flags[flag].name, seepient_error_message(cause));
     seepient_error_free(cause);
-    free(json);
-    free(literal);
     return error;
 }
 

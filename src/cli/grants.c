@@ -30,16 +30,9 @@ static seepient_error *list_grants(cli_call *call)
 {
     seepient_value *grants;
     seepient_error *error;
-    if (seepient_grant_list(call->options, &grants, &error) != SEEPIENT_OK)
-        return error;
-    if (call->flags[FLAG_JSON])
-        put_json_line(grants);
-    else if (seepient_value_first(grants))
-        put_grants(grants);
-    else
-        fputs("This workspace has no grants.\n", stderr);
-    seepient_value_free(grants);
-    return NULL;
+    seepient_grant_list(call->options, &grants, &error);
+    put_list(grants, call->flags[FLAG_JSON], put_grants, "This workspace has no grants.");
+    return error;
 }
 
 static seepient_error *revoke_grant(cli_call *call)
@@ -60,8 +53,6 @@ const cli_command grants_list_command = {
 const cli_command grants_revoke_command = {
     .name = "grants revoke",
     .operands = "ID",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(CWD),
     .summary = "Take a grant back",
     .run = revoke_grant,

@@ -141,11 +141,8 @@ static void flush_spans(const seepient_options *options)
 {
     enum { TIMEOUT_MS = 2000 };
     seepient_error *error;
-    if (seepient_telemetry_flush(options, TIMEOUT_MS, &error) != SEEPIENT_OK) {
-        put_styled(stderr, STYLE_YELLOW, "! ");
-        put_safe(stderr, seepient_error_message(error));
-        fputc('\n', stderr);
-    }
+    if (seepient_telemetry_flush(options, TIMEOUT_MS, &error) != SEEPIENT_OK)
+        put_warning(seepient_error_message(error));
     seepient_error_free(error);
 }
 

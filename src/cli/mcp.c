@@ -11,9 +11,8 @@ static void put_server(const seepient_value *server)
     const seepient_value *tools = seepient_value_get(server, "tools");
     const char *failure = string_at(server, "error");
     put_safe(stdout, string_at(server, "name"));
-    fputs(failure ? " failed: " : " speaks ", stdout);
-    put_safe(stdout, failure ? failure : string_at(server, "protocolVersion"));
-    putchar('\n');
+    put_line(stdout, failure ? " failed: " : " speaks ",
+             failure ? failure : string_at(server, "protocolVersion"), "");
     size_t width = column_width(tools, "name", "");
     FOR_EACH (tool, tools) {
         fputs("  ", stdout);
@@ -22,11 +21,8 @@ static void put_server(const seepient_value *server)
         put_brief(stdout, string_at(tool, "description"), SUMMARY_WIDTH);
         putchar('\n');
     }
-    FOR_EACH (warning, seepient_value_get(server, "warnings")) {
-        fputs("  Warning: ", stdout);
-        put_safe(stdout, seepient_value_string(warning));
-        putchar('\n');
-    }
+    FOR_EACH (warning, seepient_value_get(server, "warnings"))
+        put_line(stdout, "  Warning: ", seepient_value_string(warning), "");
 }
 
 seepient_error *mcp_prepare(cli_call *call)
@@ -96,8 +92,6 @@ const cli_command mcp_list_command = {
 const cli_command mcp_call_command = {
     .name = "mcp call",
     .operands = "SERVER__TOOL",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(MCP) | TAKES(INPUT) | TAKES(CWD) | TAKES(JSON),
     .summary = "Call an MCP server's tool, with no model",
     .details = "It asks for no approval, and is audited. It prints what a model would read.",

@@ -116,25 +116,17 @@ static void on_login(seepient_event *request, void *user)
     }
 }
 
-static char *quoted_or_null(const seepient_value *object, const char *key)
-{
-    return string_at(object, key) ? text_quote(string_at(object, key)) : text_format("null");
-}
-
 /* Gives the file's mcpLogin a redirect URI. */
 static seepient_error *set_redirect(cli_call *call, const seepient_value *given, int port)
 {
-    seepient_error *error = NULL;
-    char *name = quoted_or_null(given, "clientName"),
-         *url = quoted_or_null(given, "clientMetadataUrl");
-    char *json = text_format("{\"mcpLogin\":{\"clientName\":%s,\"clientMetadataUrl\":%s,"
-                             "\"redirectUri\":\"http://127.0.0.1:%d/callback\"}}",
+    char *name = text_quote(string_at(given, "clientName"));
+    char *url = text_quote(string_at(given, "clientMetadataUrl"));
+    char *json = text_format("{\"clientName\":%s,\"clientMetadataUrl\":%s,"
+                             "\"redirectUri\":\"http://127.0.0.1:%d/callback\"}",
                              name, url, port);
-    seepient_options_set_json(call->options, json, &error);
-    free(json);
     free(url);
     free(name);
-    return error;
+    return set_option(call, "mcpLogin", json);
 }
 
 static seepient_error *log_in(cli_call *call)
@@ -167,8 +159,6 @@ static seepient_error *log_out(cli_call *call)
 const cli_command mcp_login_command = {
     .name = "mcp login",
     .operands = "SERVER",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(MCP),
     .summary = "Sign in to an MCP server, with a browser",
     .details = "It prints an address to open, and waits for the redirect, or for you to paste it.",
@@ -179,8 +169,6 @@ const cli_command mcp_login_command = {
 const cli_command mcp_logout_command = {
     .name = "mcp logout",
     .operands = "SERVER",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(MCP),
     .summary = "Remove an MCP server's stored tokens",
     .saves = true,

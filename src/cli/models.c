@@ -60,7 +60,6 @@ static seepient_error *show_models(cli_call *call)
 const cli_command models_command = {
     .name = "models",
     .operands = "[PROVIDER]",
-    .max_operands = 1,
     .flags = TAKES(CURRENT) | TAKES(JSON),
     .summary = "List the known models, or show the one in use",
     .details = "Sizes are in tokens, and prices in US dollars for a million. No server is asked.",

@@ -17,6 +17,14 @@ void put_styled(FILE *stream, cli_style style, const char *own_text)
     put_style(stream, STYLE_PLAIN);
 }
 
+cli_style style_of_diff(const char *line)
+{
+    return *line == '+'   ? STYLE_GREEN
+           : *line == '-' ? STYLE_RED
+           : *line == '@' ? STYLE_CYAN
+                          : STYLE_PLAIN;
+}
+
 size_t put_brief(FILE *stream, const char *text, size_t limit)
 {
     if (!text)
@@ -45,6 +53,13 @@ size_t put_brief(FILE *stream, const char *text, size_t limit)
 size_t put_safe(FILE *stream, const char *text)
 {
     return put_brief(stream, text, SIZE_MAX);
+}
+
+void put_line(FILE *stream, const char *before, const char *text, const char *after)
+{
+    fputs(before, stream);
+    put_safe(stream, text);
+    fprintf(stream, "%s\n", after);
 }
 
 void put_indented(const char *text)
@@ -147,11 +162,28 @@ void put_json_line(const seepient_value *value)
     putchar('\n');
 }
 
+void put_list(seepient_value *list, bool as_json, void (*put)(const seepient_value *list),
+              const char *if_empty)
+{
+    if (list && as_json)
+        put_json_line(list);
+    else if (seepient_value_first(list))
+        put(list);
+    else if (list)
+        fprintf(stderr, "%s\n", if_empty);
+    seepient_value_free(list);
+}
+
 void put_error(const seepient_error *error)
 {
     put_styled(stderr, STYLE_RED, "seepient: ");
-    put_safe(stderr, seepient_error_message(error));
-    fputc('\n', stderr);
+    put_line(stderr, "", seepient_error_message(error), "");
+}
+
+void put_warning(const char *message)
+{
+    put_styled(stderr, STYLE_YELLOW, "! ");
+    put_line(stderr, "", message, "");
 }
 
 seepient_error *output_error(void)

@@ -19,6 +19,7 @@ typedef enum {
 /* Does nothing unless the stream is a terminal and NO_COLOR is unset or empty. */
 void put_style(FILE *stream, cli_style style);
 void put_styled(FILE *stream, cli_style style, const char *own_text);
+cli_style style_of_diff(const char *line);
 
 /* Escaped, on one line, and cut with an ellipsis past `limit` characters. NULL is empty. Returns
  * how many characters that took. */
@@ -26,6 +27,9 @@ size_t put_brief(FILE *stream, const char *text, size_t limit);
 
 /* The same, uncut. */
 size_t put_safe(FILE *stream, const char *text);
+
+/* The same between two texts of our own, as a line. */
+void put_line(FILE *stream, const char *before, const char *text, const char *after);
 
 /* Escaped and indented on stdout, with its line breaks. */
 void put_indented(const char *text);
@@ -44,7 +48,13 @@ void put_json_text(const char *json);
 void put_json(const seepient_value *value);
 void put_json_line(const seepient_value *value);
 
+/* Takes an array, or NULL after an error. It is printed as JSON, by `put`, or as a note on stderr.
+ */
+void put_list(seepient_value *list, bool as_json, void (*put)(const seepient_value *list),
+              const char *if_empty);
+
 void put_error(const seepient_error *error);
+void put_warning(const char *message);
 
 /* For a write to stdout that has just failed. */
 seepient_error *output_error(void);

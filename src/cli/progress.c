@@ -133,13 +133,6 @@ static void show_output(cli_progress *progress, const char *text, size_t length)
     fflush(stderr);
 }
 
-static void show_warning(const char *message)
-{
-    put_styled(stderr, STYLE_YELLOW, "! ");
-    put_safe(stderr, message);
-    fputc('\n', stderr);
-}
-
 static void show_retry(const seepient_value *attempt)
 {
     const seepient_value *wait = seepient_value_get(attempt, "retryInMs");
@@ -197,7 +190,7 @@ void progress_show(cli_progress *progress, const seepient_event *event)
     else if (type == SEEPIENT_EVENT_WIDGET)
         widget_draw(seepient_value_get(seepient_event_data(event), "widget"));
     else if (type == SEEPIENT_EVENT_WARNING)
-        show_warning(seepient_event_text(event));
+        put_warning(seepient_event_text(event));
     else if (type == SEEPIENT_EVENT_LOG)
         fprintf(stderr, "%s\n", seepient_event_text(event));
     else if (type == SEEPIENT_EVENT_COMPACTION)

@@ -13,14 +13,6 @@ static const struct {
     {"project", SEEPIENT_SCOPE_PROJECT},
 };
 
-static cli_style diff_style(const char *line)
-{
-    return *line == '+'   ? STYLE_GREEN
-           : *line == '-' ? STYLE_RED
-           : *line == '@' ? STYLE_CYAN
-                          : STYLE_PLAIN;
-}
-
 /* The library has escaped the text. Its first line is the title, and it ends with any diff. */
 static void show_effect(const char *text)
 {
@@ -29,7 +21,7 @@ static void show_effect(const char *text)
     for (const char *line = text; *line;) {
         size_t length = strcspn(line, "\n");
         in_diff = in_diff || strncmp(line, "--- ", 4) == 0;
-        put_style(stderr, line == text ? STYLE_BOLD : in_diff ? diff_style(line) : STYLE_PLAIN);
+        put_style(stderr, line == text ? STYLE_BOLD : in_diff ? style_of_diff(line) : STYLE_PLAIN);
         fwrite(line, 1, length, stderr);
         put_style(stderr, STYLE_PLAIN);
         fputc('\n', stderr);

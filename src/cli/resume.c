@@ -30,11 +30,7 @@ static seepient_error *resume(cli_call *call)
 const cli_command resume_command = {
     .name = "resume",
     .operands = "SESSION",
-    .min_operands = 1,
-    .max_operands = 1,
-    .flags = TAKES(PROVIDER) | TAKES(MODEL) | TAKES(BASE_URL) | TAKES(CONSENT) | TAKES(CWD) |
-             TAKES(MCP) | TAKES(SYSTEM) | TAKES(MAX_STEPS) | TAKES(SUSPEND) | TAKES(CANCEL) |
-             TAKES(JSON),
+    .flags = AGENT_FLAGS | TAKES(SUSPEND) | TAKES(CANCEL) | TAKES(JSON),
     .summary = "Go on with a suspended run",
     .details =
         "A run keeps no options, so give the same ones again. On a terminal, an approval that\n"

@@ -83,24 +83,14 @@ static seepient_error *list(cli_call *call)
 {
     seepient_value *secrets;
     seepient_error *error;
-    if (seepient_tool_secret_list(call->options, call->flags[FLAG_OWNER], &secrets, &error) !=
-        SEEPIENT_OK)
-        return error;
-    if (call->flags[FLAG_JSON])
-        put_json_line(secrets);
-    else if (seepient_value_first(secrets))
-        put_secrets(secrets);
-    else
-        fputs("No secrets are stored or required.\n", stderr);
-    seepient_value_free(secrets);
-    return NULL;
+    seepient_tool_secret_list(call->options, call->flags[FLAG_OWNER], &secrets, &error);
+    put_list(secrets, call->flags[FLAG_JSON], put_secrets, "No secrets are stored or required.");
+    return error;
 }
 
 const cli_command secret_set_command = {
     .name = "secret set",
     .operands = "NAME",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(OWNER),
     .summary = "Store a secret for one tool",
     .details =
@@ -119,8 +109,6 @@ const cli_command secret_list_command = {
 const cli_command secret_remove_command = {
     .name = "secret remove",
     .operands = "NAME",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(OWNER),
     .summary = "Remove a tool's secret",
     .run = remove_secret,

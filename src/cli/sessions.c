@@ -7,13 +7,10 @@ enum { MAX_EXPORT_MIB = 512, TITLE_WIDTH = 60, DETAIL_WIDTH = 160 };
 
 seepient_error *sessions_open(cli_call *call, const char *id, seepient_agent **agent)
 {
-    seepient_error *error;
-    char *quoted = text_quote(id), *json = text_format("{\"sessionId\":%s}", quoted);
+    seepient_error *error = set_option(call, "sessionId", text_quote(id));
     *agent = NULL;
-    if (seepient_options_set_json(call->options, json, &error) == SEEPIENT_OK)
+    if (!error)
         seepient_create(call->options, agent, &error);
-    free(quoted);
-    free(json);
     return error;
 }
 
@@ -36,16 +33,10 @@ static seepient_error *list_sessions(cli_call *call)
 {
     seepient_value *sessions;
     seepient_error *error;
-    if (seepient_session_list(call->options, 0, INT32_MAX, &sessions, &error) != SEEPIENT_OK)
-        return error;
-    if (call->flags[FLAG_JSON])
-        put_json_line(sessions);
-    else if (seepient_value_first(sessions))
-        put_sessions(sessions);
-    else
-        fputs("There are no sessions. `seepient chat` starts one.\n", stderr);
-    seepient_value_free(sessions);
-    return NULL;
+    seepient_session_list(call->options, 0, INT32_MAX, &sessions, &error);
+    put_list(sessions, call->flags[FLAG_JSON], put_sessions,
+             "There are no sessions. `seepient chat` starts one.");
+    return error;
 }
 
 static void put_detail(const char *mark, const seepient_value *item, const char *detail)
@@ -149,8 +140,6 @@ const cli_command sessions_list_command = {
 const cli_command sessions_show_command = {
     .name = "sessions show",
     .operands = "ID",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(JSON),
     .summary = "Print a session's messages",
     .run = show_session,
@@ -159,8 +148,6 @@ const cli_command sessions_show_command = {
 const cli_command sessions_export_command = {
     .name = "sessions export",
     .operands = "ID",
-    .min_operands = 1,
-    .max_operands = 1,
     .summary = "Print all of a session as JSON that can be imported",
     .run = export_session,
 };
@@ -168,8 +155,6 @@ const cli_command sessions_export_command = {
 const cli_command sessions_import_command = {
     .name = "sessions import",
     .operands = "ID FILE",
-    .min_operands = 2,
-    .max_operands = 2,
     .summary = "Make a session from an export",
     .saves = true,
     .run = import_session,
@@ -178,8 +163,6 @@ const cli_command sessions_import_command = {
 const cli_command sessions_delete_command = {
     .name = "sessions delete",
     .operands = "ID",
-    .min_operands = 1,
-    .max_operands = 1,
     .summary = "Delete a session",
     .run = delete_session,
 };

@@ -227,9 +227,7 @@ static seepient_error *set_up(cli_call *call, cli_account *account)
         return error;
     fputs("Saved the account ", stdout);
     put_safe(stdout, account->name);
-    fputs(". `seepient ask` now uses ", stdout);
-    put_safe(stdout, account->model);
-    puts(".");
+    put_line(stdout, ". `seepient ask` now uses ", account->model, ".");
     return NULL;
 }
 

@@ -34,6 +34,8 @@ char *text_format(const char *pattern, ...)
 
 char *text_quote(const char *text)
 {
+    if (!text)
+        return must(strdup("null"));
     char *json = must(seepient_string_to_json(text, strlen(text)));
     char *copy = must(strdup(json));
     seepient_string_free(json);

@@ -20,7 +20,7 @@ void *must(void *allocated) __attribute__((returns_nonnull));
 /* False if either is NULL. */
 bool same(const char *a, const char *b);
 
-/* These three give strings to free(). The last makes a JSON string. */
+/* These three give strings to free(). The last makes a JSON string, or null of NULL. */
 char *text_format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 char *text_format_list(const char *pattern, va_list arguments);
 char *text_quote(const char *text);

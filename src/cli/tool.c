@@ -10,9 +10,8 @@ void tell_changed(const char *done, seepient_value *slugs)
     FOR_EACH (slug, slugs)
         count++;
     if (count == 1) {
-        printf("%s ", done);
-        put_safe(stdout, seepient_value_string(seepient_value_first(slugs)));
-        puts(".");
+        fputs(done, stdout);
+        put_line(stdout, " ", seepient_value_string(seepient_value_first(slugs)), ".");
     } else if (count) {
         printf("%s %zu tools.\n", done, count);
     }
@@ -26,9 +25,8 @@ static void tell_inherited_secrets(const cli_call *call, const char *slug)
     FOR_EACH (secret, secrets) {
         if (!seepient_value_bool(seepient_value_get(secret, "stored")))
             continue;
-        fputs("It has the secret ", stderr);
-        put_safe(stderr, string_at(secret, "name"));
-        fputs(", which was stored for its slug before.\n", stderr);
+        put_line(stderr, "It has the secret ", string_at(secret, "name"),
+                 ", which was stored for its slug before.");
     }
     seepient_value_free(secrets);
 }
@@ -95,16 +93,10 @@ static seepient_error *list(cli_call *call)
 {
     seepient_value *tools;
     seepient_error *error;
-    if (seepient_tool_list(call->options, call->operands[0], &tools, &error) != SEEPIENT_OK)
-        return error;
-    if (call->flags[FLAG_JSON])
-        put_json_line(tools);
-    else if (seepient_value_first(tools))
-        put_tools(tools);
-    else
-        fputs(call->operands[0] ? "No such tools are stored.\n" : "No tools are stored.\n", stderr);
-    seepient_value_free(tools);
-    return NULL;
+    seepient_tool_list(call->options, call->operands[0], &tools, &error);
+    put_list(tools, call->flags[FLAG_JSON], put_tools,
+             call->operands[0] ? "No such tools are stored." : "No tools are stored.");
+    return error;
 }
 
 static seepient_error *delete_tools(cli_call *call)
@@ -119,8 +111,6 @@ static seepient_error *delete_tools(cli_call *call)
 const cli_command tool_create_command = {
     .name = "tool create",
     .operands = "FILE",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(JSON),
     .summary = "Store a tool",
     .details = "FILE is one definition, in JSON or YAML. An agent offers the tool if the option\n"
@@ -132,8 +122,6 @@ const cli_command tool_create_command = {
 const cli_command tool_get_command = {
     .name = "tool get",
     .operands = "SLUG",
-    .min_operands = 1,
-    .max_operands = 1,
     .summary = "Print a stored tool's definition",
     .run = get,
 };
@@ -141,7 +129,6 @@ const cli_command tool_get_command = {
 const cli_command tool_list_command = {
     .name = "tool list",
     .operands = "[PATTERN]",
-    .max_operands = 1,
     .flags = TAKES(JSON),
     .summary = "List the stored tools",
     .details = "A pattern is a slug, or the start of slugs and a *, as in 'shop-*'.",
@@ -151,8 +138,6 @@ const cli_command tool_list_command = {
 const cli_command tool_update_command = {
     .name = "tool update",
     .operands = "FILE",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(KEEP_SECRETS) | TAKES(JSON),
     .summary = "Replace the stored tool of the same slug",
     .details =
@@ -165,8 +150,6 @@ const cli_command tool_update_command = {
 const cli_command tool_delete_command = {
     .name = "tool delete",
     .operands = "PATTERN",
-    .min_operands = 1,
-    .max_operands = 1,
     .summary = "Delete stored tools, and their secrets",
     .details = "A pattern is a slug, or the start of slugs and a *, as in 'shop-*'.",
     .run = delete_tools,

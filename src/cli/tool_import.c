@@ -3,11 +3,6 @@
 #include "output.h"
 #include "tool.h"
 
-static char *quote_or_null(const char *text)
-{
-    return text ? text_quote(text) : text_format("null");
-}
-
 static const char *truth(const char *flag)
 {
     return flag ? "true" : "false";
@@ -24,8 +19,8 @@ static seepient_error *make_settings(cli_call *call, char **settings)
     if (!is_object)
         return usage_error(call, "--variables needs a JSON object, such as '{\"region\":\"eu\"}'.");
 
-    char *prefix = quote_or_null(flags[FLAG_PREFIX]), *server = quote_or_null(flags[FLAG_SERVER]);
-    char *security = quote_or_null(flags[FLAG_SECURITY]);
+    char *prefix = text_quote(flags[FLAG_PREFIX]), *server = text_quote(flags[FLAG_SERVER]);
+    char *security = text_quote(flags[FLAG_SECURITY]);
     *settings = text_format("{\"prefix\":%s,\"server\":%s,\"security\":%s,\"variables\":%s,"
                             "\"replace\":%s,\"keepSecrets\":%s,\"dryRun\":%s}",
                             prefix, server, security, variables, truth(flags[FLAG_REPLACE]),
@@ -40,9 +35,7 @@ static void put_note(const char *kind, const seepient_value *item, const char *n
 {
     fputs(kind, stdout);
     put_brief(stdout, string_at(item, "operation"), 200);
-    fputs(": ", stdout);
-    put_safe(stdout, note);
-    putchar('\n');
+    put_line(stdout, ": ", note, "");
 }
 
 static void put_report(const cli_call *call, const seepient_value *report)
@@ -91,8 +84,6 @@ static seepient_error *import(cli_call *call)
 const cli_command tool_import_command = {
     .name = "tool import",
     .operands = "FILE",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(PREFIX) | TAKES(SERVER) | TAKES(VARIABLES) | TAKES(SECURITY) | TAKES(REPLACE) |
              TAKES(KEEP_SECRETS) | TAKES(DRY_RUN) | TAKES(JSON),
     .summary = "Store a tool for each operation of an OpenAPI document",

@@ -105,8 +105,6 @@ static bool report_failure(const cli_call *call, const seepient_error *error)
 const cli_command tool_test_command = {
     .name = "tool test",
     .operands = "FILE|SLUG",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(INPUT) | TAKES(SECRETS) | TAKES(CWD) | TAKES(JSON),
     .summary = "Call a tool for real, with no model",
     .details =
@@ -119,8 +117,6 @@ const cli_command tool_test_command = {
 const cli_command tool_validate_command = {
     .name = "tool validate",
     .operands = "FILE|SLUG",
-    .min_operands = 1,
-    .max_operands = 1,
     .flags = TAKES(INPUT) | TAKES(JSON),
     .summary = "Check a tool and its input, and show what it would send",
     .details =

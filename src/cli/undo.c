@@ -11,14 +11,9 @@ static seepient_error *undo(cli_call *call)
     if (call->flags[FLAG_JSON]) {
         put_json_line(report);
     } else {
-        fputs("Undid run ", stdout);
-        put_safe(stdout, string_at(report, "runId"));
-        puts(":");
-        FOR_EACH (file, seepient_value_get(report, "files")) {
-            fputs("  ", stdout);
-            put_safe(stdout, seepient_value_string(file));
-            putchar('\n');
-        }
+        put_line(stdout, "Undid run ", string_at(report, "runId"), ":");
+        FOR_EACH (file, seepient_value_get(report, "files"))
+            put_line(stdout, "  ", seepient_value_string(file), "");
     }
     seepient_value_free(report);
     return NULL;
@@ -27,7 +22,6 @@ static seepient_error *undo(cli_call *call)
 const cli_command undo_command = {
     .name = "undo",
     .operands = "[RUN]",
-    .max_operands = 1,
     .flags = TAKES(CWD) | TAKES(JSON),
     .summary = "Restore the files that a run changed",
     .details = "Without RUN it takes the workspace's latest. If one of the files has been edited\n"

@@ -130,9 +130,7 @@ static void draw_series(const seepient_value *widget, const seepient_value *seri
 {
     const seepient_value *label = seepient_value_first(seepient_value_get(widget, "labels"));
     size_t zero = place_on(scale, 0);
-    fputs(INDENT, stderr);
-    put_safe(stderr, string_at(series, "name"));
-    fputc('\n', stderr);
+    put_line(stderr, INDENT, string_at(series, "name"), "");
     FOR_EACH (value, seepient_value_get(series, "values")) {
         size_t end = place_on(scale, seepient_value_number(value));
         fputs(INDENT INDENT, stderr);
@@ -173,12 +171,7 @@ static void draw_diff(const seepient_value *widget)
     char *safe = must(seepient_string_to_display(diff, strlen(diff)));
     for (char *rest = safe, *line; (line = strtok_r(rest, "\n", &rest));) {
         fputs(INDENT, stderr);
-        put_styled(stderr,
-                   *line == '+'   ? STYLE_GREEN
-                   : *line == '-' ? STYLE_RED
-                   : *line == '@' ? STYLE_CYAN
-                                  : STYLE_PLAIN,
-                   line);
+        put_styled(stderr, style_of_diff(line), line);
         fputc('\n', stderr);
     }
     seepient_string_free(safe);
