@@ -44,14 +44,20 @@ static bool is_claimed(sp_claims sorted, sp_effect_kind kind, const char *target
                                    sizeof(sp_claim), compare_claims);
 }
 
-/* A destination may be claimed as a URL, as an origin or as a host name. */
+/* A destination may be claimed as an origin, as a host name, or as the URL in any spelling. */
 static bool is_destination_claimed(sp_arena *arena, sp_claims sorted, const sp_fetch *fetch)
 {
     sp_url url = {.host = ""};
     sp_error_free(sp_url_parse(arena, fetch->url, NULL, &url));
-    return is_claimed(sorted, SP_EFFECT_NETWORK, fetch->origin) ||
-           is_claimed(sorted, SP_EFFECT_NETWORK, fetch->url) ||
-           (*url.host && is_claimed(sorted, SP_EFFECT_NETWORK, url.host));
+    bool found = is_claimed(sorted, SP_EFFECT_NETWORK, fetch->origin) ||
+                 (*url.host && is_claimed(sorted, SP_EFFECT_NETWORK, url.host));
+    for (size_t i = 0; i < sorted.count && !found; i++) {
+        sp_url claimed = {0};
+        if (sorted.items[i].kind == SP_EFFECT_NETWORK)
+            sp_error_free(sp_url_parse(arena, sorted.items[i].target, NULL, &claimed));
+        found = sp_equal(claimed.url, url.url);
+    }
+    return found;
 }
 
 /* The first effect that is not claimed, with a NULL target if there is none. */

@@ -293,6 +293,20 @@ SCENE(a_name_clash_or_a_missing_trust_model_is_refused)
     assert_contains(seepient_error_message(s->error), "read_file");
 }
 
+SCENE(a_drafts_url_is_claimed_however_it_is_spelt)
+{
+    static const char *const endings[] = {"?q=1", "/a#part", "/a/../b"};
+    test_server *web = server_start();
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        seepient_draft *draft = safe_draft();
+        seepient_draft_http(draft, "GET", format("%s%s", server_url(web), endings[i]), NULL, 0);
+        server_replies(web, .body = "found");
+        call_with_draft(s, draft, json(",'origins':['%s']", server_url(web)));
+        assert_contains(scene_output(s), "found");
+    }
+    server_stop(web);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -307,6 +321,7 @@ int main(void)
         cmocka_unit_test(secrets_appear_in_no_result_event_prompt_or_audit_row),
         cmocka_unit_test(an_address_that_the_model_chose_is_judged),
         cmocka_unit_test(a_name_clash_or_a_missing_trust_model_is_refused),
+        cmocka_unit_test(a_drafts_url_is_claimed_however_it_is_spelt),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
