@@ -213,6 +213,13 @@ void flags_close_runtime(const cli_call *call)
         seepient_runtime_close(runtime, NULL);
 }
 
+/* A key that the file gives for one server must not go to another. */
+static bool replaces_server(const cli_call *call, int flag)
+{
+    const char *former = string_at(call->file, flags[flag].option);
+    return former && call->flags[flag] && !same(former, call->flags[flag]);
+}
+
 static seepient_error *apply_flag(cli_call *call, int flag)
 {
     const char *value = call->flags[flag];
@@ -236,6 +243,8 @@ seepient_error *flags_load_options(cli_call *call)
         error = apply_servers(call, call->flags[FLAG_MCP]);
     if (!error && call->flags[FLAG_SUSPEND])
         seepient_options_set_json(call->options, "{\"suspendOnWait\":true}", &error);
+    if (!error && (replaces_server(call, FLAG_PROVIDER) || replaces_server(call, FLAG_BASE_URL)))
+        seepient_options_set_json(call->options, "{\"apiKey\":null,\"headers\":null}", &error);
     for (int flag = 0; flag < FLAG_COUNT && !error; flag++) {
         if (call->flags[flag] && flags[flag].option)
             error = apply_flag(call, flag);

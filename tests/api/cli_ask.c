@@ -290,6 +290,23 @@ TEST(an_answer_that_cannot_be_written_is_a_failure)
     }
 }
 
+TEST(the_files_key_does_not_follow_a_flag_to_another_server)
+{
+    test_server *own = server_start(), *other = server_start();
+    write_text(
+        program_workspace, "o.json",
+        json("{'baseUrl':'%s','apiKey':'sk-0123456789','headers':{'X-Key':'k'}}", model_url(own)));
+    model_says(own, "Ok");
+    model_says(other, "Ok");
+    assert_exit(SEEPIENT(.args = {"ask", "--options=o.json", "Hi"}, .model = own), 0);
+    assert_exit(SEEPIENT(.args = {"ask", "--options=o.json", "Hi"}, .model = other), 0);
+    assert_contains(server_header(server_request_at(own, 0), "Authorization"), "sk-0123456789");
+    assert_null(server_header(server_request_at(other, 0), "Authorization"));
+    assert_null(server_header(server_request_at(other, 0), "X-Key"));
+    server_stop(own);
+    server_stop(other);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -310,6 +327,7 @@ int main(void)
         program_test(a_stalled_reader_does_not_hold_up_a_signal),
         program_test(a_closed_pipe_aborts_the_run_quietly),
         program_test(an_answer_that_cannot_be_written_is_a_failure),
+        program_test(the_files_key_does_not_follow_a_flag_to_another_server),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
