@@ -71,9 +71,13 @@ static void take_visit(int listener, seepient_event *request)
     char *target = head + strcspn(head, "/");
     target[strcspn(target, " \r\n")] = '\0';
     bool is_ours = strstr(target, string_at(seepient_event_data(request), "state"));
-    dprintf(fd, "HTTP/1.1 %s\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\n%s\n",
-            is_ours ? "200 OK" : "404 Not Found",
-            is_ours ? "You can close this page, and go back to the terminal." : "Not found.");
+    char *reply = text_format(
+        "HTTP/1.1 %s\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\n%s\n",
+        is_ours ? "200 OK" : "404 Not Found",
+        is_ours ? "You can close this page, and go back to the terminal." : "Not found.");
+    /* A SIGPIPE from a visitor who has left would end the sign-in. */
+    send(fd, reply, strlen(reply), MSG_NOSIGNAL);
+    free(reply);
     close(fd);
     if (is_ours)
         seepient_event_answer(request, target);

@@ -1,6 +1,8 @@
 /* Signing in to an MCP server, through the ABI and the command. */
 #include "api/oauth_rig.h"
 
+#include <arpa/inet.h>
+
 static const char *credential_ids(const scene *s)
 {
     seepient_value *ids;
@@ -249,9 +251,21 @@ static program *start_login(void)
     return login;
 }
 
+/* As a browser does with a connection that it opened ahead of need. */
+static void connect_and_reset(const char *port)
+{
+    struct sockaddr_in address = {
+        AF_INET, htons((uint16_t)strtol(port, NULL, 10)), {htonl(INADDR_LOOPBACK)}};
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    assert_int_equal(connect(fd, (struct sockaddr *)&address, sizeof address), 0);
+    setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+    close(fd);
+}
+
 TEST(the_command_takes_the_redirect_on_loopback_and_signs_out)
 {
     program *login = start_login();
+    connect_and_reset(parameter(login, "127.0.0.1%3A"));
     const char *door =
         format("curl -sf --noproxy '*' -o /dev/null 'http://127.0.0.1:%s/callback?code=c&state=",
                parameter(login, "127.0.0.1%3A"));
