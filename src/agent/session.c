@@ -175,7 +175,7 @@ static void put_summary(sp_buf *out, sp_agent *agent)
 {
     const sp_history *history = &agent->conversation.history;
     const sp_buf *title = &agent->session->title;
-    if (!title->length && history->count)
+    if ((!title->length || !agent->session->count) && history->count)
         make_title(agent);
     sp_put_object(out, NULL);
     sp_put_integer(out, "version", SUMMARY_VERSION);
@@ -270,7 +270,6 @@ sp_error *sp_session_clear(sp_agent *agent)
     if (error && error->status != SEEPIENT_NOT_FOUND)
         return error;
     sp_error_free(error);
-    sp_buf_free(&session->title);
     session->instance = sp_id_new();
     session->count = 0;
     agent->suspended_run = (sp_id){0};

@@ -125,7 +125,9 @@ static sp_error *import(seepient_agent *agent, sp_text json)
                              core->session->id);
     if (!error && !(error = sp_conversation_import(&other, json))) {
         sp_agent_swap_conversation(core, &other);
-        if (core->session && (error = sp_handle_in_store(agent, save_import)))
+        /* A store can fail after it has taken the entries. The agent must then have them too. */
+        if (core->session && (error = sp_handle_in_store(agent, save_import)) &&
+            !core->session->count)
             sp_agent_swap_conversation(core, &other);
     }
     sp_conversation_free(&other);
@@ -140,16 +142,25 @@ seepient_status seepient_agent_import(seepient_agent *agent, const char *json, s
     return sp_report(fault ? fault : import(agent, (sp_text){json, length}), error);
 }
 
+/* What has changed since the agent was made from the options that the fork has too. */
+static sp_error *catch_up(sp_agent *fork, sp_agent *core)
+{
+    if (core->conversation.history.count) { /* it has had the images for its first prompt */
+        sp_message_free(fork->next_prompt);
+        fork->next_prompt = NULL;
+    }
+    sp_error *error = sp_gate_inherit(&fork->gate, &core->gate);
+    return error || !core->chosen.items ? error : sp_agent_offer_tools(fork, core->chosen);
+}
+
 /* By way of an export, since the fork has yet to learn which secrets to keep from its store. */
 static sp_error *make_fork(const seepient_agent *agent, const char *id, seepient_agent **fork)
 {
-    const sp_agent *core = agent->core;
+    sp_agent *core = agent->core;
     sp_buf json = {0};
     sp_error *error = sp_conversation_export(&json, &core->conversation, &core->redactor);
     *fork = error ? NULL : sp_handle_create_in(sp_handle_options(agent), id, &error);
-    if (*fork && core->chosen.items)
-        error = sp_agent_offer_tools((*fork)->core, core->chosen);
-    if (*fork && !error)
+    if (*fork && !(error = catch_up((*fork)->core, core)))
         error = import(*fork, sp_buf_text(&json));
     sp_buf_free(&json);
     return error;

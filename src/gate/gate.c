@@ -39,6 +39,13 @@ sp_error *sp_gate_change_held(sp_gate *gate, sp_grant_filter without, sp_items a
     return error;
 }
 
+sp_error *sp_gate_inherit(sp_gate *heir, sp_gate *gate)
+{
+    sp_grants_release(heir->held);
+    heir->held = sp_gate_held(gate);
+    return sp_gate_change_held(heir, (sp_grant_filter){.is_approved = true}, (sp_items){0});
+}
+
 void sp_gate_screen(const sp_gate *gate, sp_buf *output)
 {
     size_t cap = (size_t)gate->options->max_output;

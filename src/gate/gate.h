@@ -59,6 +59,9 @@ void sp_gate_destroy(sp_gate *gate);
 sp_grants *sp_gate_held(sp_gate *gate);
 sp_error *sp_gate_change_held(sp_gate *gate, sp_grant_filter without, sp_items added);
 
+/* For one that is not in use yet: it holds what the other still does of its options' grants. */
+sp_error *sp_gate_inherit(sp_gate *heir, sp_gate *gate);
+
 /* Makes a tool's output fit for the model: no secrets, valid UTF-8, and no longer than the cap. */
 void sp_gate_screen(const sp_gate *gate, sp_buf *output);
 

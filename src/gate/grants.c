@@ -71,7 +71,8 @@ sp_grants *sp_grants_new(const sp_grants *base, sp_grant_filter without, const s
     for (size_t i = 0; grants->items && i < kept + count; i++) {
         const sp_grant *grant = i < kept ? &base->items[i] : &added[i - kept];
         if (!has_expired(grant, now) && !sp_equal(grant->id, without.id) &&
-            !(without.scope && grant->scope == without.scope))
+            !(without.scope && grant->scope == without.scope) &&
+            !(without.is_approved && grant->is_approved))
             add_copy(grants, *grant);
     }
     if (!grants->items || grants->arena.failed) {
@@ -197,7 +198,7 @@ sp_items sp_grants_for(sp_arena *arena, const sp_action *action, seepient_scope 
         return (sp_items){0};
 
     /* The built-in tools share their grants: leave to edit a file is leave to write it. */
-    sp_grant common = {.scope = scope, .exact = true};
+    sp_grant common = {.scope = scope, .exact = true, .is_approved = true};
     if (tool->rung != SP_RUNG_BUILT_IN) {
         common.tool = tool->name;
         common.definition = tool->definition.hex;
@@ -213,11 +214,10 @@ sp_items sp_grants_for(sp_arena *arena, const sp_action *action, seepient_scope 
     }
     if (!count) {
         /* Approving a draft with no effect must not open what else the tool can draft. */
-        grants[count++] = (sp_grant){.scope = scope,
-                                     .kind = SP_GRANT_TOOL,
-                                     .target = tool->name,
-                                     .exact = true,
-                                     .definition = common.definition};
+        common.kind = SP_GRANT_TOOL;
+        common.target = tool->name;
+        common.tool = NULL;
+        grants[count++] = common;
     }
     return (sp_items){grants, count};
 }

@@ -26,6 +26,7 @@ typedef struct {
     const char *tool;       /* the only tool that may use it, or NULL */
     const char *definition; /* the hash that this tool must have, or NULL */
     int64_t expires_at;     /* 0 for never */
+    bool is_approved;       /* an approval added it; not stored */
 } sp_grant;
 
 extern const sp_shape sp_grant_shape;
@@ -42,6 +43,7 @@ typedef struct {
 typedef struct {
     const char *id;
     seepient_scope scope;
+    bool is_approved;
 } sp_grant_filter;
 
 /* Copies `base`, which may be NULL, and adds to it. Gives ids where there are none. NULL if memory

@@ -1,5 +1,6 @@
 /* Exporting, importing and forking conversations. */
 #include "support/conversation.h"
+#include "support/pixel.h"
 
 #define ENTRY(type, content) "{'version':1,'type':'" type "','" type "':" content "}"
 #define SAID(role, parts) ENTRY("message", "{'role':'" role "','time':5,'parts':[" parts "]}")
@@ -169,6 +170,105 @@ SCENE(a_fork_goes_its_own_way_without_the_grants)
     seepient_agent_free(agent);
 }
 
+SCENE(a_fork_does_not_get_back_a_revoked_grant)
+{
+    scene_set(s, "{'grants':[{'id':'gone','kind':'path','target':'a','access':'write'},"
+                 "{'kind':'path','target':'b','access':'write'}]}");
+    seepient_agent *agent = scene_agent(s), *fork;
+    assert_int_equal(seepient_agent_revoke_grant(agent, "gone", NULL), SEEPIENT_OK);
+    assert_int_equal(seepient_agent_fork(agent, NULL, &fork, NULL), SEEPIENT_OK);
+    model_calls(s->model, "write_file", json("{'path':'a','content':'x'}"));
+    model_calls(s->model, "write_file", json("{'path':'b','content':'x'}"));
+    exchange(s, fork, "Write.", "Written.");
+    assert_null(read_text(s->workspace, "a"));
+    assert_string_equal(read_text(s->workspace, "b"), "x");
+    seepient_agent_free(fork);
+    seepient_agent_free(agent);
+}
+
+SCENE(a_fork_does_not_repeat_the_first_prompts_images)
+{
+    seepient_options_add_image(s->options, "image/png", pixel, sizeof pixel);
+    seepient_agent *agent = scene_agent(s), *early, *late;
+    assert_int_equal(seepient_agent_fork(agent, NULL, &early, NULL), SEEPIENT_OK);
+    exchange(s, agent, "Look.", "A dot.");
+    assert_int_equal(seepient_agent_fork(agent, NULL, &late, NULL), SEEPIENT_OK);
+    exchange(s, early, "Look.", "A dot.");
+    assert_contains(model_sent(s->model, -1, "messages.-1"), PIXEL_BASE64);
+    exchange(s, late, "Sure?", "Yes.");
+    assert_lacks(model_sent(s->model, -1, "messages.-1"), PIXEL_BASE64);
+    seepient_agent_free(late);
+    seepient_agent_free(early);
+    seepient_agent_free(agent);
+}
+
+/* One session, whose first append lands and then fails, as when the connection is lost. */
+typedef struct {
+    const char *instance, *entries[16];
+    int64_t count;
+} shaky_store;
+
+static seepient_error *append_entries(void *self, const char *principal, const char *id,
+                                      const char *instance, int64_t expected, size_t count,
+                                      const char *const *entries, const char *summary, bool durable)
+{
+    shaky_store *store = self;
+    (void)principal, (void)id, (void)summary, (void)durable;
+    store->instance = format("%s", instance);
+    for (size_t i = 0; i < count; i++)
+        store->entries[store->count++] = format("%s", entries[i]);
+    return expected ? NULL : seepient_error_new(SEEPIENT_STORE_FAILED, "The line went dead.");
+}
+
+static seepient_error *read_entries(void *self, const char *principal, const char *id,
+                                    int64_t after, seepient_entry_visitor visit, void *context)
+{
+    shaky_store *store = self;
+    (void)principal, (void)id;
+    while (after < store->count &&
+           visit(context, store->instance, after + 1, store->entries[after]))
+        after++;
+    return NULL;
+}
+
+static seepient_error *list_none(void *self, const char *principal, int64_t before, size_t limit,
+                                 seepient_session_visitor visit, void *context)
+{
+    (void)self, (void)principal, (void)before, (void)limit, (void)visit, (void)context;
+    return NULL;
+}
+
+static seepient_error *remove_none(void *self, const char *principal, const char *id)
+{
+    (void)self, (void)principal;
+    return seepient_error_new(SEEPIENT_NOT_FOUND, id);
+}
+
+SCENE(an_agent_goes_on_from_an_import_that_was_stored_but_not_confirmed)
+{
+    static shaky_store rows;
+    static const seepient_session_methods methods = {sizeof methods, append_entries, read_entries,
+                                                     list_none, remove_none};
+    seepient_agent *agent = scene_agent(s);
+    exchange(s, agent, "Hi.", "Hello.");
+    const char *saved = export_of(agent);
+    seepient_agent_free(agent);
+
+    seepient_store *store = seepient_store_new_sessions(&methods, &rows, NULL);
+    seepient_options_set_store(s->options, store);
+    seepient_store_free(store);
+    scene_set(s, "{'sessionId':'one'}");
+    agent = scene_agent(s);
+    assert_int_equal(seepient_agent_import(agent, saved, strlen(saved), NULL),
+                     SEEPIENT_STORE_FAILED);
+    exchange(s, agent, "And now?", "Still here.");
+    seepient_agent *again = resume(s, "one");
+    assert_contains(history_of(again), "Still here.");
+    assert_string_equal(history_of(again), history_of(agent));
+    seepient_agent_free(again);
+    seepient_agent_free(agent);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +278,9 @@ int main(void)
         cmocka_unit_test(a_bad_import_says_why_and_changes_nothing),
         cmocka_unit_test(an_imported_call_is_not_run_and_an_imported_result_approves_nothing),
         cmocka_unit_test(a_fork_goes_its_own_way_without_the_grants),
+        cmocka_unit_test(a_fork_does_not_get_back_a_revoked_grant),
+        cmocka_unit_test(a_fork_does_not_repeat_the_first_prompts_images),
+        cmocka_unit_test(an_agent_goes_on_from_an_import_that_was_stored_but_not_confirmed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -249,6 +249,22 @@ SCENE(a_damaged_or_newer_session_is_refused_and_left)
     seepient_agent_free(agent);
 }
 
+SCENE(a_title_is_not_taken_from_an_import_that_failed)
+{
+    seepient_agent *first = agent_in(s, "one"), *second = agent_in(s, "two");
+    exchange(s, first, "Imported.", "Hello.");
+    const char *saved = export_of(first);
+    alter_store(
+        s, "CREATE TRIGGER no BEFORE INSERT ON entries BEGIN SELECT raise(ABORT, 'full'); END");
+    assert_int_equal(seepient_agent_import(second, saved, strlen(saved), NULL),
+                     SEEPIENT_STORE_FAILED);
+    alter_store(s, "DROP TRIGGER no");
+    exchange(s, second, "My own.", "Hello.");
+    assert_string_equal(json_at(sessions_of(s), "0.title"), "My own.");
+    seepient_agent_free(second);
+    seepient_agent_free(first);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -264,6 +280,7 @@ int main(void)
         cmocka_unit_test(secrets_do_not_reach_the_store),
         cmocka_unit_test(steps_that_the_store_refused_go_with_the_next_save),
         cmocka_unit_test(a_damaged_or_newer_session_is_refused_and_left),
+        cmocka_unit_test(a_title_is_not_taken_from_an_import_that_failed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
