@@ -2,7 +2,6 @@
 #include "base/action/script.h"
 #include "gate/kind.h"
 
-
 /* A script can write a secret in any form, so no request of one that has secrets can be told to be
  * free of them. */
 static void derive(sp_deriver *deriver, const sp_draft *draft)
