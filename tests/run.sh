@@ -1,13 +1,19 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and runs all tests.
-# usage: tests/run.sh [BUILD_DIRECTORY [CMAKE_ARGUMENT...]]
+# usage: tests/run.sh [BUILD_DIRECTORY [CMAKE_ARGUMENT...] [-- CTEST_ARGUMENT...]]
 set -euo pipefail
 
 # shellcheck source=cmake/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../cmake/setup.sh"
 
 directory=${1:-$root/build}
+arguments=()
+while shift && (($#)) && [[ $1 != -- ]]; do
+    arguments+=("$1")
+done
+
 install_packages curl git jq libcmocka-dev locales nghttp2-proxy openssl patch postgresql python3
+install_packages abigail-tools dpkg-dev file
 install_packages fonts-dejavu-core libevent-dev python3-aiosmtpd python3-pil strace
 # Ubuntu has Chromium only as a snap, which cannot be confined, so those tests are skipped there.
 grep -qx ID=ubuntu /etc/os-release || install_packages chromium chromium-driver python3-selenium
@@ -23,5 +29,5 @@ for tool in make cargo pytest:python3-pytest; do
     command -v "${tool%:*}" >/dev/null || install_packages "${tool#*:}"
 done
 "$root/cmake/install_bubblewrap.sh"
-build "$directory" "${@:2}"
-ctest --test-dir "$directory" --parallel "$(nproc)" --output-on-failure --no-tests=error
+build "$directory" "${arguments[@]}"
+ctest --test-dir "$directory" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
