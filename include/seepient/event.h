@@ -55,7 +55,8 @@ enum {
      * metadata, workspace: {canonicalRoot}}. Answer with a draft; see draft.h. */
     SEEPIENT_REQUEST_PREPARE = 33,
     /* Allow or deny an action. Text: its real effect, escaped for display. Data: {callId, name,
-     * authority, operation, risk, reason, actionDigest, expiresAt, title, summary, effects:
+     * arguments, authority, operation, risk, reason, actionDigest, expiresAt, title, summary,
+     * effects:
      * [{kind, target, access}], diff?}. Answer with seepient_event_allow() or _deny(). */
     SEEPIENT_REQUEST_APPROVAL = 34,
     /* Supply an account's token. Data: {account, reason}. Answer with the token as text, or JSON:
@@ -136,7 +137,8 @@ SEEPIENT_API size_t seepient_event_delta_count(const seepient_event *event);
 SEEPIENT_API const char *seepient_event_json(const seepient_event *event);
 SEEPIENT_API const seepient_value *seepient_event_data(const seepient_event *event);
 
-/* Short for the data's `name`, and for one member of its `arguments`. */
+/* Short for the data's `name`, which is a tool's or a middleware's, and for one member of its
+ * `arguments`. */
 SEEPIENT_API const char *seepient_event_tool_name(const seepient_event *event);
 SEEPIENT_API const seepient_value *seepient_event_argument(const seepient_event *event,
                                                            const char *name);

@@ -64,7 +64,7 @@ SEEPIENT_API seepient_status seepient_agent_set_system_prompt(seepient_agent *ag
                                                               const char *prompt,
                                                               seepient_error **error);
 
-/* Offers only these of the tools that the agent was made with, or all again if `names` is NULL. */
+/* Offers only these of the tools that the agent was made with, or all again for NULL and 0. */
 SEEPIENT_API seepient_status seepient_agent_select_tools(seepient_agent *agent,
                                                          const char *const *names, size_t count,
                                                          seepient_error **error);
@@ -143,7 +143,8 @@ SEEPIENT_API void seepient_cancel_free(seepient_cancel *cancel);
 /* The options' accounts, credentials, network settings, telemetry, stateDir and stores become the
  * defaults of the runs on this runtime, and their middleware goes around each run's own. With
  * `tenancy` "multi" it serves only tenants, and with a `principalId`, only that one: see
- * docs/tenancy.md. */
+ * docs/tenancy.md. deploymentCeiling, consentMode and budget are each run's own: if one is set
+ * here, a run that lacks it is refused. */
 SEEPIENT_API seepient_status seepient_runtime_new(const seepient_options *options,
                                                   seepient_runtime **runtime,
                                                   seepient_error **error);

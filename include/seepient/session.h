@@ -32,13 +32,15 @@ SEEPIENT_API seepient_status seepient_session_delete(const seepient_options *opt
 SEEPIENT_API seepient_status seepient_agent_export(seepient_agent *agent, seepient_value **saved,
                                                    seepient_error **error);
 
-/* Replaces the conversation with one that was exported, or changes nothing. It grants no right and
+/* Replaces the conversation with one that was exported, or changes nothing, unless the store
+ * took it and then failed. It grants no right and
  * runs no call. It is saved to the agent's session, which must be empty: else SEEPIENT_CONFLICT. */
 SEEPIENT_API seepient_status seepient_agent_import(seepient_agent *agent, const char *json,
                                                    size_t length, seepient_error **error);
 
 /* Makes an agent that is set up like this one and has what it would export, but none of the grants
- * that approvals added. It is saved as the new session `id`, or nowhere if that is NULL. */
+ * that approvals added or that were revoked. It is saved as the new session `id`, or nowhere if
+ * that is NULL. */
 SEEPIENT_API seepient_status seepient_agent_fork(seepient_agent *agent, const char *id,
                                                  seepient_agent **fork, seepient_error **error);
 

@@ -145,7 +145,9 @@ static sp_error *find_config(seepient_options *options, const sp_runtime *runtim
 {
     const sp_json *defaults = runtime->defaults;
     bool is_tenant = sp_tenancy_is_multi(options->document) || sp_tenancy_is_multi(defaults);
-    sp_error *error = is_tenant ? sp_tenancy_admit(options, runtime) : NULL;
+    sp_error *error = sp_layer_check_restrictions(options->document, defaults);
+    if (!error && is_tenant)
+        error = sp_tenancy_admit(options, runtime);
     if (error)
         return error;
 

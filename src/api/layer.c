@@ -15,6 +15,10 @@ static const char *const replaced_keys[] = {"retry",      "timeouts", "network",
 /* Only from a runtime for tenants, so that one for a single user cannot relax a run's mode. */
 static const char *const tenancy_keys[] = {"tenancy", "principalId", NULL};
 
+/* Not inherited, since a runtime's could widen a run's rights. They are kept only so that a run
+ * which lacks one is refused, and does not go ahead without it. */
+static const char *const restricting_keys[] = {"deploymentCeiling", "consentMode", "budget", NULL};
+
 /* These stand or fall together. */
 static const char *const choice_keys[] = {"provider", "baseUrl", "providerAccount", "protocol",
                                           "apiKey",   "headers", "model",           NULL};
@@ -38,7 +42,7 @@ sp_json *sp_layer_for_runtime(const sp_json *document)
     SP_JSON_EACH (member, document) {
         const char *key = sp_json_key(member);
         bool passed_on = is_among(merged_keys, key) || is_among(replaced_keys, key) ||
-                         is_among(choice_keys, key) ||
+                         is_among(choice_keys, key) || is_among(restricting_keys, key) ||
                          (is_among(tenancy_keys, key) && sp_tenancy_is_multi(document));
         if (passed_on && !sp_json_set(defaults, key, sp_json_copy(member))) {
             sp_json_free(defaults);
@@ -46,6 +50,17 @@ sp_json *sp_layer_for_runtime(const sp_json *document)
         }
     }
     return defaults;
+}
+
+sp_error *sp_layer_check_restrictions(const sp_json *document, const sp_json *defaults)
+{
+    for (const char *const *key = restricting_keys; *key; key++)
+        if (sp_json_get(defaults, *key) && !sp_json_get(document, *key))
+            return sp_error_new(SEEPIENT_INVALID_OPTION,
+                                "%s is set on the runtime, where it has no effect. Set it in the "
+                                "options of each run or agent.",
+                                *key);
+    return NULL;
 }
 
 static bool add_missing(sp_json *object, const sp_json *defaults)

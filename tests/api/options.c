@@ -186,6 +186,29 @@ SCENE(null_handles_give_errors_or_empty_values)
     assert_null(seepient_result_data(NULL));
 }
 
+SCENE(a_restriction_that_only_the_runtime_has_is_refused_and_not_ignored)
+{
+    const char *restrictions[] = {json("{'deploymentCeiling':{'tools':[]}}"),
+                                  json("{'consentMode':'ask-everything'}"),
+                                  json("{'budget':{'tokens':1000}}")};
+    for (size_t i = 0; i < 3; i++) {
+        seepient_options *shared = seepient_options_new();
+        seepient_runtime *runtime;
+        seepient_options_set_json(shared, restrictions[i], NULL);
+        assert_int_equal(seepient_runtime_new(shared, &runtime, NULL), SEEPIENT_OK);
+        seepient_options_set_runtime(s->options, runtime);
+        assert_int_equal(scene_ask(s), SEEPIENT_INVALID_OPTION);
+        assert_contains(seepient_error_message(s->error), "is set on the runtime");
+
+        scene_set_json(s, restrictions[i]);
+        model_says(s->model, "Hello.");
+        assert_int_equal(scene_ask(s), SEEPIENT_OK);
+        assert_int_equal(seepient_runtime_close(runtime, NULL), SEEPIENT_OK);
+        seepient_runtime_free(runtime);
+        seepient_options_free(shared);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +221,7 @@ int main(void)
         cmocka_unit_test(the_default_workspace_follows_the_process),
         cmocka_unit_test(runs_inherit_a_runtimes_accounts_but_its_key_stays_with_its_server),
         cmocka_unit_test(null_handles_give_errors_or_empty_values),
+        cmocka_unit_test(a_restriction_that_only_the_runtime_has_is_refused_and_not_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

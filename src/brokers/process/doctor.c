@@ -2,8 +2,7 @@
 
 #include "base/json_write.h"
 #include "brokers/process/probe.h"
-
-#include <semaphore.h>
+#include "io/loop_call.h"
 
 #define NEWER_BUBBLEWRAP                                                                           \
     "Install bubblewrap 0.11 or later as /usr/bin/bwrap or /usr/local/bin/bwrap. In the source "   \
@@ -35,33 +34,24 @@ static const struct {
 };
 
 typedef struct {
-    sp_task start;
+    sp_loop_call call;
     sp_probe probe;
-    sp_error *why_not;
-    sem_t finished;
 } trial;
 
 static void start(sp_task *task)
 {
-    sp_probe_start(&SP_OWNER(task, trial, start)->probe);
+    sp_probe_start(&SP_OWNER(task, trial, call.start)->probe);
 }
 
 static void on_probed(sp_probe *probe, sp_error *why_not)
 {
-    trial *self = SP_OWNER(probe, trial, probe);
-    self->why_not = why_not;
-    sem_post(&self->finished);
+    sp_loop_call_end(&SP_OWNER(probe, trial, probe)->call, why_not);
 }
 
 static sp_error *try_level(const sp_io *io, const sp_workspace *workspace, sp_level level)
 {
-    trial self = {{start}, {io, workspace, level, on_probed}};
-    sem_init(&self.finished, 0, 0);
-    sp_loop_post(io->loop, &self.start);
-    while (sem_wait(&self.finished))
-        continue;
-    sem_destroy(&self.finished);
-    return self.why_not;
+    trial self = {{{start}}, {io, workspace, level, on_probed}};
+    return sp_loop_call_make(&self.call, io->loop);
 }
 
 static const char *remedy_for(sp_level level, const sp_error *why_not)
