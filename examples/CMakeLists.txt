@@ -3,6 +3,15 @@ foreach(name ask frame_loop quickstart tenant)
     target_link_libraries(example-${name} PRIVATE seepient::seepient)
 endforeach()
 
+file(GLOB recipes CONFIGURE_DEPENDS recipes/*.c)
+add_custom_target(recipes)
+foreach(file IN LISTS recipes)
+    cmake_path(GET file STEM name)
+    add_executable(recipe-${name} ${file})
+    target_link_libraries(recipe-${name} PRIVATE seepient::seepient)
+    add_dependencies(recipes recipe-${name})
+endforeach()
+
 add_library(example-rungs STATIC rungs/converse.c rungs/generate_report.c
                                  rungs/query_bank_balance.c rungs/search_docs.c)
 target_link_libraries(example-rungs PUBLIC seepient::seepient)

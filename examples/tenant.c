@@ -18,7 +18,8 @@ static seepient_status serve(seepient_runtime *runtime, const char *tenant, cons
     seepient_options_set_json(options, "{\"tenancy\": \"multi\", \"stateless\": true}", NULL);
 
     seepient_result *result;
-    seepient_status status = seepient_ask("Summarize today's invoice", options, &result, error);
+    seepient_status status =
+        seepient_ask("Which of our suppliers is in the news?", options, &result, error);
     if (status == SEEPIENT_OK)
         puts(seepient_result_text(result));
     seepient_result_free(result);

@@ -39,6 +39,7 @@ endif()
 target_compile_definitions(api-examples PRIVATE SANITIZE_FLAGS="${sanitize_flags}")
 add_dependencies(api-examples example-connector example-frame_loop example-host example-mixed
                               example-prepared example-quickstart)
+add_dependencies(api-recipes recipes)
 add_dependencies(api-tenancy example-tenant)
 
 if(seepient_reads_html)
@@ -56,6 +57,7 @@ add_dependencies(api-mcp_conformance conformance-client)
 target_link_libraries(api-mcp_oauth_memory PRIVATE PkgConfig::CURL)
 
 add_subdirectory(bindings)
+add_subdirectory(docs)
 add_subdirectory(faults)
 add_subdirectory(fuzz)
 add_subdirectory(limits)

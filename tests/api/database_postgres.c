@@ -65,6 +65,16 @@ SCENE(the_models_sql_reads_within_the_limits)
     assert_contains(sql_ends(s, "SELECT repeat('x', 70000)", true), "limit is 65536 bytes");
 }
 
+SCENE(the_role_that_the_manual_suggests_reads_only_its_tables)
+{
+    ask_server("CREATE TABLE orders AS SELECT 7 AS id; CREATE TABLE products ();"
+               "CREATE ROLE shop_reader LOGIN PASSWORD '…';"
+               "GRANT SELECT ON orders, products TO shop_reader");
+    connect_as("shop_reader");
+    assert_contains(sql_ends(s, "TABLE orders", true), "[[7]]");
+    assert_contains(sql_ends(s, "TABLE items", false), "permission denied");
+}
+
 SCENE(the_models_sql_changes_nothing_even_as_a_role_that_may_write)
 {
     connect_as("writer");
@@ -180,6 +190,7 @@ int main(void)
         cmocka_unit_test(values_keep_their_types_and_digits),
         cmocka_unit_test(a_write_must_be_declared_and_is_whole_or_nothing),
         cmocka_unit_test(the_models_sql_reads_within_the_limits),
+        cmocka_unit_test(the_role_that_the_manual_suggests_reads_only_its_tables),
         cmocka_unit_test(the_models_sql_changes_nothing_even_as_a_role_that_may_write),
         cmocka_unit_test(the_models_sql_is_not_run_as_a_role_that_cannot_be_held_back),
         cmocka_unit_test(a_time_limit_or_an_abort_also_stops_the_server),

@@ -328,6 +328,15 @@ class Plugin(unittest.TestCase):
         self.allow()
         self.assertEqual(self.text("a.txt"), "1")
 
+    def test_the_setup_in_the_manual_works(self):
+        setup = re.search("```lua\n(.*?)```", (ROOT / "docs/neovim.md").read_text("utf-8"), re.S)[1]
+        model = self.enterContext(Model(says("Ready.")))
+        setup, servers = re.subn('http://[^"]*', model.url, setup)
+        self.assertEqual(servers, 1)
+        self.nvim.exec_lua(setup.replace("/opt/seepient/lib", os.environ["LIBRARY_DIRECTORY"]))
+        self.nvim.command("Seepient Go")
+        self.assertIn("Ready.", self.finish())
+
     def test_faults_name_their_cause(self):
         self.nvim.exec_lua("require('seepient').setup({ library = 'absent/libseepient.so' })")
         self.nvim.command("Seepient Go")
