@@ -2,6 +2,7 @@
 
 #include "base/header.h"
 #include "io/address.h"
+#include "io/authorities.h"
 #include "io/dns.h"
 #include "io/multi.h"
 
@@ -227,12 +228,15 @@ static bool append_line(struct curl_slist **lines, const char *line)
 bool sp_network_apply(const sp_network *network, void *easy)
 {
     sp_network given = network ? *network : (sp_network){0};
+    const char *system = sp_authorities_elsewhere();
+    const char *ca_file = given.ca_file ? given.ca_file : system;
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     /* With a directory of authorities as well, curl would read the bundle for each connection. */
     curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
     return !curl_easy_setopt(easy, CURLOPT_PROXY, sp_text_of(given.proxy).data) &&
            !curl_easy_setopt(easy, CURLOPT_NOPROXY, "") &&
-           (!given.ca_file || !curl_easy_setopt(easy, CURLOPT_CAINFO, given.ca_file));
+           (!system || !curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, system)) &&
+           (!ca_file || !curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file));
 }
 
 /* Options that copy a string can fail. */

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import socket
+import ssl
 import subprocess
 import sys
 import urllib.error
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import pytest
 import seepient
-from scripted import PATIENCE, calls, says
+from scripted import PATIENCE, Model, calls, says
 from support import BIN, ROOT, Stall
 
 SCRIPT = {
@@ -61,6 +62,35 @@ def test_the_wheel_takes_only_glibc_and_zlib_from_the_system():
     linked = re.findall(r"=> (/\S+)", run("ldd", package / "bin/seepient"))
     foreign = {Path(path).name for path in linked if not path.startswith(str(package.parent))}
     assert foreign <= {"libc.so.6", "libm.so.6", "libresolv.so.2", "libz.so.1"}
+
+
+@pytest.mark.parametrize("place", ["/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"])
+def test_the_wheel_finds_the_authorities_of_another_distribution(tmp_path, place):
+    if subprocess.call("bwrap --dev-bind / / true", shell=True) and not os.environ.get("CI"):
+        pytest.skip("It takes bubblewrap to show the program another /etc.")
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "req -x509 -newkey ed25519 -noenc -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    run("openssl", *request.split(), "-keyout", key, "-out", certificate)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    model = Model(says("Trusted."))
+    model.socket = context.wrap_socket(model.socket, server_side=True)
+    source = f"""if True:
+        import seepient
+        url = {model.url.replace("http:", "https:")!r}
+        try:
+            print(seepient.ask("Go", base_url=url, model="scripted", state_dir=False, tools=[]))
+        except seepient.errors.ProviderError as error:
+            print(error)
+    """
+
+    def ask_with_only(authorities):
+        system = ["--dev-bind", "/", "/", "--tmpfs", "/etc", "--ro-bind", authorities, place]
+        return run("bwrap", *system, BIN / "python", "-c", source)
+
+    with model:
+        assert ask_with_only(certificate) == "Trusted.\n"
+        assert "network.caFile" in ask_with_only("/etc/ssl/certs/ca-certificates.crt")
 
 
 def test_pip_builds_it_from_a_git_url(scene):
