@@ -44,7 +44,10 @@ def test_a_conversation_is_exported_forked_and_cleared(scene):
 
 
 def test_an_agent_is_tuned_between_turns(scene):
-    first, second = (seepient.tool(lambda: None, name=name) for name in ("first", "second"))
+    def first():
+        pass
+
+    second = seepient.tool(lambda: None, name="second")
     agent = seepient.Agent(scene.script(says("Ok")), tools=[first, second])
     agent.set_system_prompt("Be brief.")
     agent.switch_model(model="other", max_tokens=9)
@@ -55,7 +58,7 @@ def test_an_agent_is_tuned_between_turns(scene):
     assert (sent["model"], scene.model.sent("system")) == ("other", ["Be brief."])
     assert [tool["function"]["name"] for tool in sent["tools"]] == ["second"]
     assert "spare" in agent.providers()["providers"]
-    for chosen, count in (([], 0), (None, 2)):
+    for chosen, count in (([], 0), ([first], 1), (None, 2)):
         agent.select_tools(chosen)
         agent.chat("Go")
         assert len(scene.model.requests[-1].get("tools", [])) == count
@@ -294,3 +297,15 @@ def test_tenants_do_not_see_each_others_sessions(scene):
         seepient.Agent(ann, session_id="talk").chat("Go")
         assert len(list(seepient.Admin(ann).sessions())) == 1
         assert list(seepient.Admin(ann, principal_id="eve").sessions()) == []
+
+
+def test_the_images_of_a_refused_prompt_do_not_go_with_the_next(scene):
+    agent = seepient.Agent(scene.script(says("Ok")))
+    good, bad = seepient.Image(b"\x89PNG", "image/png"), seepient.Image(b"BM", "image/bmp")
+    for prompt, images in ((" ", [good]), ("Look", [good, bad]), ("Look", [bad])):
+        with pytest.raises(seepient.Error, match="prompt is empty|mediaType"):
+            agent.chat(prompt, images=images)
+    agent.chat("Hello")
+    assert scene.model.sent("user") == ["Hello"]
+    agent.chat("Look", images=[good, good])
+    assert len(scene.model.sent("user")[1]) == 3

@@ -79,6 +79,34 @@ def test_ctrl_c_as_the_run_ends_does_not_lose_its_end(scene):
     assert process.communicate(timeout=PATIENCE / 2)[0] in ("stop\n", "aborted\n")
 
 
+def test_ctrl_c_at_any_line_of_waiting_for_a_result_ends_the_run(scene):
+    source = """
+        import itertools, sys
+        def interrupt(frame, kind, _):
+            if kind == "line" and next(lines) == moment:
+                raise KeyboardInterrupt
+            return interrupt
+        def on_call(frame, kind, _):
+            if frame.f_code.co_name in ("mute_all_but", "take", "take_notice", "end", "__init__"):
+                return interrupt
+        token = seepient.CancelToken()
+        token.cancel()
+        options = seepient.Options(options, state_dir=False, cancel=token)
+        for moment in itertools.count():
+            run, lines = seepient.stream("Go", options), itertools.count()
+            sys.settrace(on_call)
+            try:
+                run.result()
+            except KeyboardInterrupt:
+                assert run._driver.result, moment
+            except seepient.errors.AbortedError:
+                break
+        print(moment > 20)
+    """
+    scene.script(says("Ok"))
+    assert scene.run(source) == "True\n"
+
+
 def test_ctrl_c_stops_the_test_of_a_tool(scene):
     stall = Stall()
     scene.script(stall)
@@ -261,3 +289,15 @@ def test_a_forked_child_starts_afresh_and_leaves_its_parent_alone(scene):
         print(status, run.result())
     """
     assert scene.run(source).split() == ["forked", "forked", "Child", "0", "Parent"]
+
+
+def test_an_async_tool_can_make_a_blocking_call_that_has_async_tools(scene):
+    scene.script(calls(("delegate", {})), calls(("look", {})), says("A wall."), says("Ok"))
+    source = """
+        async def look():
+            return "a wall"
+        async def delegate():
+            return seepient.ask("Look", options, tools=[look]).text
+        print(seepient.ask("Go", options, tools=[delegate]).tool_calls[0].result)
+    """
+    assert scene.run(source) == "A wall.\n"

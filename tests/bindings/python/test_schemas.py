@@ -46,6 +46,11 @@ class Tree:
 
 
 @dataclass
+class Chain:
+    next: Chain | None = None
+
+
+@dataclass
 class Cat:
     kind: Literal["cat"]
 
@@ -123,6 +128,7 @@ CASES = [
         Tree("a", [Tree("b", [])]),
         {"name": "a", "children": [{"name": 1, "children": []}]},
     ),
+    (Chain, {"next": {}}, Chain(Chain()), {"next": 1}),
     (Nested, [["red"]], [[Colour.RED]], [[1]]),
     (Filter, {"colour": "red"}, {"colour": Colour.RED}, {"limit": 1}),
     (Span, {"start": "2027-01-04"}, Span(DAY, 1), {"start": "2027-02-30"}),
@@ -279,6 +285,7 @@ def test_a_schema_of_your_own_gives_plain_json(scene):
 def test_methods_partials_and_callable_objects_are_tools(scene):
     class Shop:
         rate = 2
+        keywords = ("at", "sale")  # which is no partial's
 
         @seepient.tool(risk="safe")
         def price(self, count: int):

@@ -3,9 +3,11 @@
 import asyncio
 import contextvars
 import datetime
+import functools
 import json
 import logging
 import threading
+import time
 from dataclasses import dataclass
 
 import pytest
@@ -318,3 +320,36 @@ def test_an_abort_cancels_an_async_tool(scene, ask):
         ask("Go", scene.script(calls(("wait", {}))), tools=[wait], cancel=token)
     assert cancelled.wait(PATIENCE)
     assert scene.audited()[-1] == "indeterminate"
+
+
+def test_a_call_that_was_withdrawn_before_its_turn_is_not_made(scene):
+    token, made = seepient.CancelToken(), []
+
+    async def pay(request: seepient.Request):
+        made.append(request.id)
+        token.cancel()
+        while request.is_open:
+            time.sleep(0.001)  # noqa: ASYNC251 - the others must get no turn meanwhile
+        time.sleep(0.05)  # noqa: ASYNC251
+
+    options = scene.script(calls(*[("pay", {})] * 3), cancel=token)
+    with pytest.raises(errors.AbortedError):
+        ask_on_loop("Go", options, tools=[seepient.tool(pay, risk="safe")])
+    assert len(made) == 1
+
+
+def test_no_repr_shows_a_secret(scene):
+    def search(query: str, key: str):
+        pass
+
+    class Logging(seepient.Middleware):
+        def before_run(self, request):
+            shown.append(request)
+
+    tool = seepient.tool(functools.partial(search, key="hunter2"))
+    secrets = {"api_key": "hunter2", "auth_token": "hunter2"}
+    options = scene.script(says("Ok"), tools=[tool], middleware=[Logging()], **secrets)
+    shown = [tool, options]
+    seepient.ask("Go", options)
+    assert "hunter2" not in repr(shown)
+    assert shown[2].data["authToken"] == "hunter2"

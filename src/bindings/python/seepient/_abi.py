@@ -210,7 +210,8 @@ class Handle(c_void_p):
     def __del__(self) -> None:
         # Another finaliser of the same cycle may still use this, and C takes NULL safely.
         pointer, self.value = self.value, None
-        self.free(pointer)
+        if pointer:  # which it lacks if Ctrl-C came as this was made
+            self.free(pointer)
 
 
 def own(free: Any, pointer: int | None) -> Handle:

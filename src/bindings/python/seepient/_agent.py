@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 from . import _json, errors
@@ -12,7 +12,7 @@ from ._image import Image
 from ._options import Options, options_of
 from ._result import Result, T, Usage, read_usage
 from ._run import Run, check_prompt
-from ._tools import Tool
+from ._tools import as_tool
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -101,7 +101,10 @@ class Agent(Generic[T]):
     def stream(self, prompt: str, *, images: Sequence[Image] = ()) -> Run[T]:
         """Starts one turn, and returns at once."""
         agent, text = self._ready(), encode(check_prompt(prompt))
-        for image in images:
+        # The library would keep the images of a prompt that it refuses, for the next one.
+        if len(images) > 1:
+            Agent.plain(provider="host", images=list(images)).close()
+        for image in images if prompt.strip(" \t\r\n") else ():
             call(lib.agent_add_image, agent, image.media_type, image.data, len(image.data))
         return self._start(lib.agent_start, agent, text)
 
@@ -166,11 +169,11 @@ class Agent(Generic[T]):
         """Sets options that choose or tune the model, such as `model` or `provider_account`."""
         call(lib.agent_switch_model, self._ready(), _json.dumps(_json.camel_case(settings)))
 
-    def select_tools(self, tools: Sequence[str | Tool[..., Any]] | None) -> None:
+    def select_tools(self, tools: Sequence[str | Callable[..., Any]] | None) -> None:
         """Offers only these of the tools that the agent was made with, or for None, all again."""
         if isinstance(tools, str):
             raise TypeError("The tools must be a list. Put the name in square brackets.")
-        names = [encode(tool if isinstance(tool, str) else tool.name) for tool in tools or ()]
+        names = [encode(t if isinstance(t, str) else as_tool(t).name) for t in tools or ()]
         chosen = None if tools is None else strings(names)
         call(lib.agent_select_tools, self._ready(), chosen, len(names))
 

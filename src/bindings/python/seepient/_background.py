@@ -10,10 +10,14 @@ from collections.abc import Awaitable
 from concurrent.futures import Future
 from typing import Any
 
-_loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process, since a fork leaves no thread
+# By process, since a fork leaves no thread, and by depth: a function on one of these loops that
+# makes a blocking call holds that loop up, so the functions of that call need the next.
+_loops: dict[tuple[int, int], asyncio.AbstractEventLoop] = {}
+_thread = threading.local()
 
 
-def _serve(loop: asyncio.AbstractEventLoop) -> None:
+def _serve(loop: asyncio.AbstractEventLoop, depth: int) -> None:
+    _thread.depth = depth
     while True:
         # These two stop a loop. Whoever waits for the task that raised one still gets it.
         with contextlib.suppress(KeyboardInterrupt, SystemExit):
@@ -21,13 +25,15 @@ def _serve(loop: asyncio.AbstractEventLoop) -> None:
 
 
 def _loop() -> asyncio.AbstractEventLoop:
-    if os.getpid() not in _loops:
+    depth = getattr(_thread, "depth", 0) + 1
+    key = (os.getpid(), depth)
+    if key not in _loops:
         made = asyncio.new_event_loop()
-        if _loops.setdefault(os.getpid(), made) is made:
-            threading.Thread(target=_serve, args=[made], name="seepient-async", daemon=True).start()
+        if _loops.setdefault(key, made) is made:
+            threading.Thread(None, _serve, "seepient-async", [made, depth], daemon=True).start()
         else:
             made.close()
-    return _loops[os.getpid()]
+    return _loops[key]
 
 
 def submit(awaitable: Awaitable[Any]) -> Future[Any]:

@@ -46,7 +46,6 @@ class Driver:
             driver.reap()
         self.handlers = options._handlers
         self.events: deque[Event] = deque()
-        self.inbox: deque[int | None] = deque()
         self.handed_out: dict[int, Request] = {}
         self.work: dict[int, Work] = {}
         self.cancelled: set[int] = set()
@@ -65,12 +64,12 @@ class Driver:
         self.run: Handle | None = run
         try:
             call(start, *arguments, self.queue, 0, byref(run))
+            self.run_id = decode(lib.run_id(run))
+            _unfinished.add(self.reference)
         except BaseException:
             if run:  # it started, and Ctrl-C came meanwhile
                 self.stop()
             raise
-        self.run_id = decode(lib.run_id(run))
-        _unfinished.add(self.reference)
 
     def mute_all_but(self, shown: Collection[str]) -> None:
         for name, number in _NOTICES.items():
@@ -88,17 +87,37 @@ class Driver:
 
     # Taking events from the queue.
 
-    def take(self, pointer: int) -> None:
+    def receive(self, function: Any, timeout_ms: int) -> bool:
+        """Takes the queue's next event, if `function` gives one.
+
+        Ctrl-C can be raised between any two steps, and to lose the last event would leave the run
+        without an end. So the list gets the pointer within one call, and has it until it is dealt
+        with.
+        """
+        held: list[int | None] = []
+        try:
+            held.extend(map(function, [self.queue], [timeout_ms]))
+            return self.take(held)
+        except BaseException:
+            if held:
+                self.take(held)
+            raise
+
+    def take(self, held: list[int | None]) -> bool:
+        if not (pointer := held[0]):
+            return False
         number = lib.event_get_type(pointer)
         if number >= FIRST_REQUEST:
-            self.take_request(Request(Handle(lib.event_free, pointer), NAMES[number], self.run_id))
-            return
-        try:
-            event = Event(pointer, NAMES[number], self.run_id)
-            if self.wants_sse:
-                event._sse = take_string(lib.event_to_sse(pointer))
-        finally:
-            lib.event_free(pointer)
+            handle = Handle(lib.event_free, held.pop())
+            self.take_request(Request(handle, NAMES[number], self.run_id))
+        else:
+            self.take_notice(pointer, Event(pointer, NAMES[number], self.run_id))
+            lib.event_free(held.pop())
+        return True
+
+    def take_notice(self, pointer: int, event: Event) -> None:
+        if self.wants_sse:
+            event._sse = take_string(lib.event_to_sse(pointer))
         self.events.append(event)
         if event.result:
             self.end(event.result)
@@ -127,15 +146,15 @@ class Driver:
         else:
             from asyncio import to_thread
 
-            awaitable = await to_thread(self.respond_if_open, request, handler)
+            awaitable = await to_thread(self.respond_on_thread, request, handler)
         if awaitable:
             await respond_later(request, awaitable)
 
-    def respond_if_open(
+    def respond_on_thread(
         self, request: Request, handler: Callable[[Request], Any]
     ) -> Awaitable[Any] | None:
         try:
-            return respond(request, handler) if request.is_open else None
+            return respond(request, handler)
         except BaseException as error:
             self.fail(error)
             return None
@@ -156,7 +175,7 @@ class Driver:
         self.result = result
         if not self.loop:
             self.cancel_work()
-        elif not self.loop.is_closed():
+        elif self.queue and not self.loop.is_closed():
             self.loop.remove_reader(lib.queue_fd(self.queue))
             self.cancel_work()
             self.wake()
@@ -203,23 +222,17 @@ class Driver:
     # Reading by waiting.
 
     def pump(self, timeout_ms: int) -> bool:
-        # Ctrl-C is raised as a wait returns. This way the event is stored by then, and not lost.
-        if not self.inbox:
-            self.inbox.extend(map(lib.queue_work, [self.queue], [timeout_ms]))
-        try:
-            pointer = self.inbox.popleft()
-        except IndexError:  # another thread was quicker
+        if self.receive(lib.queue_work, timeout_ms):
             return True
-        if pointer:
-            self.take(pointer)
-        else:
-            self.check_process()
-        return bool(pointer)
+        self.check_process()
+        return False
 
-    def next(self, shown: Collection[str]) -> Event | None:
+    def next(self, shown: Collection[str], mutes: bool = False) -> Event | None:
         if self.loop and not self.result:
             raise errors.BusyError("An event loop is reading this run. Use `await` on it.")
         try:
+            if mutes:  # here, so that Ctrl-C meanwhile stops the run
+                self.mute_all_but(shown)
             while self.events or not self.result:
                 if not self.events:
                     self.pump(GLANCE_MS)
@@ -261,10 +274,8 @@ class Driver:
 
     def on_readable(self) -> None:
         for _ in range(BATCH):
-            pointer = lib.queue_next(self.queue, 0)
-            if not pointer:
+            if not self.receive(lib.queue_next, 0):
                 break
-            self.take(pointer)
             # Text that is left in the queue for a turn merges, which is cheaper for everyone.
             if self.result or (self.events and self.events[-1].delta_count):
                 break

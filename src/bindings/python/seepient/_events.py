@@ -114,7 +114,8 @@ class Event:
         return self.data.get("arguments") or {}
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.type!r}, text={self.text!r}, data={self.data!r})"
+        data = self.data | ({"authToken": ...} if self.data.get("authToken") else {})
+        return f"{type(self).__name__}({self.type!r}, text={self.text!r}, data={data!r})"
 
 
 class Request(Event):

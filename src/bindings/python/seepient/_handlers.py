@@ -99,6 +99,8 @@ def absorb(request: Request, error: Exception) -> bool:
 
 def respond(request: Request, handler: Callable[[Request], Any]) -> Awaitable[Any] | None:
     """Calls the handler on this thread. Gives back what has yet to be awaited for an answer."""
+    if not request.is_open:  # withdrawn while it waited for its turn, so a tool must not act
+        return None
     try:
         value = handler(request)
         if is_awaitable(value):

@@ -13,7 +13,7 @@ from ._abi import call, encode, lib, make, own
 from ._events import NUMBERS, Event
 from ._handlers import TO_MIDDLEWARE, Handlers, Middleware
 from ._image import Image
-from ._tools import Tool, tool
+from ._tools import as_tool
 
 if TYPE_CHECKING:
     from typing import TypedDict
@@ -193,7 +193,7 @@ class Options:
     def _add_tool(self, item: Any) -> Any:
         if not callable(item):
             return item
-        made = item if isinstance(item, Tool) else tool(item)
+        made = as_tool(item)
         self._handlers.tools[made.name] = made
         return made.entry
 

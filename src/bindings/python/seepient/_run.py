@@ -99,8 +99,7 @@ class Run(Generic[T]):
 
     def result(self) -> Result[T]:
         """Waits for the end, and raises unless the answer is whole. With asyncio, `await run`."""
-        self._driver.mute_all_but(())
-        self._driver.next(())
+        self._driver.next((), mutes=True)
         return self._conclude()
 
     def __await__(self) -> Generator[Any, None, Result[T]]:

@@ -294,7 +294,13 @@ class Builder:
         if hint in self.unfinished:
             finished = self.unfinished[hint]
             name = self.recursive.setdefault(hint, f"Recursive{len(self.recursive) + 1}")
-            return Shape({"$ref": f"#/$defs/{name}"}, lambda value: finished[0].convert(value))
+
+            def convert(value: Any) -> Any:
+                if not finished:  # only a default is converted so early, as in `next: Node | None`
+                    raise ValueError("its type is not complete")
+                return finished[0].convert(value)
+
+            return Shape({"$ref": f"#/$defs/{name}"}, convert)
         self.unfinished[hint] = []
         shape = build(hint)
         self.unfinished.pop(hint).append(shape)

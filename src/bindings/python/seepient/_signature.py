@@ -47,7 +47,8 @@ class Signature:
         self, defined: Any, described: Mapping[str, str], schema: Mapping[str, Any] | None
     ) -> Shape:
         # What a partial has fixed is the host's choice, and so not offered to the model.
-        self.fixed = getattr(inspect.unwrap(self.function), "keywords", {})
+        if isinstance(inner := inspect.unwrap(self.function), functools.partial):
+            self.fixed = inner.keywords
         listed = inspect.signature(self.function).parameters.values()
         parameters = [parameter for parameter in listed if parameter.name not in self.fixed]
         written = {

@@ -97,7 +97,9 @@ class Tool(Generic[P, R]):
         return self._signature.invoke(request)
 
     def __repr__(self) -> str:
-        return f"Tool({self.function!r})"
+        # That of a partial or a bound method can show a key.
+        name = getattr(self.function, "__qualname__", type(self.function).__name__)
+        return f"<Tool {self._settings.get('name') or name}>"
 
 
 @overload
@@ -136,6 +138,10 @@ def prepared_tool(
         raise TypeError('Name what the tool may draft, as in @prepared_tool("commit-files").')
     entry = {"trust": "prepared", "allowedOperationKinds": operations, **settings}
     return lambda function: Tool(function, entry)
+
+
+def as_tool(function: Callable[..., Any]) -> Tool[..., Any]:
+    return function if isinstance(function, Tool) else tool(function)
 
 
 def as_answer(value: Any) -> Answer:
