@@ -1195,7 +1195,7 @@ struct Schema {
     std::string json() const
     {
         return R"({"type":"object","properties":{)" + properties + R"(},"required":[)" + required +
-               "]}";
+               R"(],"additionalProperties":false})";
     }
 };
 

@@ -23,6 +23,8 @@ TEST(parameters_give_the_schema_and_the_arguments)
                             R"("required":["size","count","extras","any"])");
     assert_contains(s.output_of("order", R"({"size": "L", "count": 256, "extras": [], "any": 1})"),
                     "`count` is out of range");
+    const auto misspelt = R"({"size": "L", "count": 1, "extras": [], "any": 1, "hott": true})";
+    assert_contains(s.output_of("order", misspelt), "FAILED");
 }
 
 inline Expected<double> halve(double number) noexcept
