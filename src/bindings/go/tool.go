@@ -21,6 +21,12 @@ type Tool struct {
 	err     error
 }
 
+// String names the tool, and leaves out the rest of its entry, which can hold a key.
+func (t Tool) String() string { return "Tool(" + t.name + ")" }
+
+// GoString is [Tool.String], for %#v.
+func (t Tool) GoString() string { return t.String() }
+
 // Builtin is a built-in tool, a group of them or a stored tool, such as "read_file" or "core".
 func Builtin(name string) *Tool { return Declared(name) }
 

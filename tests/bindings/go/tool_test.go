@@ -223,3 +223,9 @@ func TestADraftedRequestCarriesItsSecret(t *testing.T) {
 		contains(t, got, part)
 	}
 }
+
+func TestPrintingAToolShowsNoKey(t *testing.T) {
+	declared := seepient.Declared(object{"headers": object{"Authorization": "hunter2"}})
+	printed := fmt.Sprintf("%v %+v %#v", declared, *declared, []*seepient.Tool{declared})
+	same(t, strings.Contains(printed, "hunter2"), false)
+}
