@@ -124,13 +124,18 @@ class Publishing(unittest.TestCase):
         self.assertRegex(report.table(results), r"broken +\| +failed")
         self.assertGreater(report.figure(results, "floor-cjson", "cold"), 0)
 
-    def test_growth_leaves_out_the_start_up(self):
+    def test_growth_leaves_out_the_start_up_and_heeds_every_interface(self):
         def result(*seconds):
             return {"needs": 10, "cells": [{"c": {"cpu_s": each}} for each in seconds]}
 
         results = {"start": result(1), "linear": result(2, 11), "square": result(1.1, 11)}
         self.assertAlmostEqual(wide.report.growth(results, "square"), 100)
         self.assertEqual(wide.report.score(results), "1 of 2")
+
+        for name, seconds in {"start": [1], "linear": [2, 101]}.items():
+            for cells, each in zip(results[name]["cells"], seconds, strict=True):
+                cells["go"] = {"cpu_s": each}
+        self.assertAlmostEqual(wide.report.growth(results, "linear"), 100)
 
     def test_the_documents_have_the_saved_figures(self):
         for path, text in page.rendered().items():

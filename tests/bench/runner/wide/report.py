@@ -6,6 +6,7 @@ from report import FAILED, NOT_MEASURED, markdown, three_digits
 HEADINGS = {"c": "C", "command": "Command", **BINDINGS}
 SLACK = 1.5  # for caches, logarithms and noise
 LEAST_SECONDS = 0.002  # a smaller difference from the start-up is noise
+DEAR, DEAR_SECONDS = 3, 0.1
 
 
 def pair(result, interface):
@@ -18,14 +19,25 @@ def first_interface(result):
     return next(iter(result["cells"][-1]), None)
 
 
-def growth(results, name):
-    """CPU time on the large input over that on the small one, each less the start-up."""
-    interface = first_interface(results[name])
+def net_seconds(results, name, interface):
+    """The CPU time at each size, less the start-up, or None."""
     start, cells = pair(results["start"], interface), pair(results[name], interface)
     if not start or not cells or name == "start":
         return None
-    small, large = (max(cell["cpu_s"] - start[0]["cpu_s"], LEAST_SECONDS) for cell in cells)
-    return large / small
+    return [max(cell["cpu_s"] - start[0]["cpu_s"], LEAST_SECONDS) for cell in cells]
+
+
+def growth(results, name):
+    """The first interface's, or another's if that is more and its large job is far dearer.
+
+    The others have few samples, and a start-up that can be most of their small job.
+    """
+    measured = (net_seconds(results, name, each) for each in results[name]["cells"][-1])
+    first, *others = list(measured) or [None]
+    if not first:
+        return None
+    dear = [each for each in others if each and each[1] > max(DEAR * first[1], DEAR_SECONDS)]
+    return max(large / small for small, large in (first, *dear))
 
 
 def grows_as_needed(results, name):
