@@ -29,7 +29,8 @@ enum {
     SEEPIENT_OPERATION_BROKER = 1 << 4,
 };
 
-/* The title and summary, which may be NULL, are shown above the real effect in an approval. */
+/* Starts an empty draft. The title and summary, which may be NULL, are shown above the real effect
+ * in an approval. */
 SEEPIENT_API seepient_draft *seepient_draft_new(seepient_risk risk, const char *title,
                                                 const char *summary);
 SEEPIENT_API void seepient_draft_free(seepient_draft *draft);

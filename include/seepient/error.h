@@ -56,12 +56,14 @@ enum {
     SEEPIENT_RATE_LIMITED = 61,
 };
 
-/* The code as JSON spells it, such as "PROVIDER_ERROR". Static. */
+/* The code as JSON spells it, such as "PROVIDER_ERROR". One is in lower case:
+ * "unconfigured_purpose". Static. */
 SEEPIENT_API const char *seepient_status_name(seepient_status status);
 
 /* Makes an error, for a store of yours to return. Never NULL. */
 SEEPIENT_API seepient_error *seepient_error_new(seepient_status status, const char *message);
 
+/* SEEPIENT_OK for NULL. */
 SEEPIENT_API seepient_status seepient_error_status(const seepient_error *error);
 
 /* Names the cause and the remedy. It may quote a server, so escape it for where you show it. */

@@ -29,7 +29,8 @@ enum {
     SEEPIENT_EVENT_STEP = 7,
     /* Data: {requestId}. A request that you were given needs no answer any more. */
     SEEPIENT_EVENT_WITHDRAWN = 8,
-    /* Text: the message. Data: {code, message, retryable}. Comes just before DONE. */
+    /* Text: the message. Data: {code, message, retryable, details?}. Comes just before DONE,
+     * unless the run succeeded or is suspended. */
     SEEPIENT_EVENT_ERROR = 9,
     /* The last event of every run. See seepient_event_result(). */
     SEEPIENT_EVENT_DONE = 10,
@@ -115,6 +116,7 @@ enum {
 /* The event is borrowed until the callback returns. */
 typedef void (*seepient_callback)(seepient_event *event, void *user);
 
+/* What it is, and which run it belongs to. */
 SEEPIENT_API seepient_event_type seepient_event_get_type(const seepient_event *event);
 SEEPIENT_API const char *seepient_event_run_id(const seepient_event *event);
 
@@ -124,7 +126,8 @@ SEEPIENT_API uint64_t seepient_event_tag(const seepient_event *event);
 /* Milliseconds since 1970. */
 SEEPIENT_API int64_t seepient_event_time(const seepient_event *event);
 
-/* Never NULL, and always followed by a NUL. A tool's output may also hold NULs of its own. */
+/* The event's text, as its type describes it. Never NULL, and always followed by a NUL. A tool's
+ * output may also hold NULs of its own. */
 SEEPIENT_API const char *seepient_event_text(const seepient_event *event);
 SEEPIENT_API size_t seepient_event_text_length(const seepient_event *event);
 
@@ -153,7 +156,8 @@ SEEPIENT_API void seepient_event_dispatch(seepient_event *event, const seepient_
 /* Returns the same event, to be freed once more. */
 SEEPIENT_API seepient_event *seepient_event_retain(seepient_event *event);
 
-/* A request stays open when it is freed; seepient_queue_find_request() gets it back. */
+/* Lets go of an event. A request stays open when it is freed; seepient_queue_find_request() gets it
+ * back. */
 SEEPIENT_API void seepient_event_free(seepient_event *event);
 
 /*
@@ -162,12 +166,13 @@ SEEPIENT_API void seepient_event_free(seepient_event *event);
  * gives SEEPIENT_NO_MEMORY has ended the run with that.
  */
 
-/* Unique in its queue. 0 if the event is no request. */
+/* The request's id. Unique in its queue. 0 if the event is no request. */
 SEEPIENT_API uint64_t seepient_event_request_id(const seepient_event *event);
 
 /* Whether the run still waits for the answer. A slow tool can poll this to stop early. */
 SEEPIENT_API bool seepient_event_is_open(const seepient_event *request);
 
+/* Answer with text, with bytes that may hold NULs, or with JSON. */
 SEEPIENT_API seepient_status seepient_event_answer(seepient_event *request, const char *text);
 SEEPIENT_API seepient_status seepient_event_answer_bytes(seepient_event *request, const void *bytes,
                                                          size_t length);

@@ -20,11 +20,11 @@ enum {
     SEEPIENT_CONSENT_AUTONOMOUS = 3,
 };
 
-/* Never NULL, which would pass for the defaults: without memory, this and _copy() give options that
- * are spoilt. */
+/* Makes empty options. Never NULL, which would pass for the defaults: without memory, this and
+ * _copy() give options that are spoilt. */
 SEEPIENT_API seepient_options *seepient_options_new(void);
 
-/* The copy shares the user data of the original's callbacks. */
+/* Makes a copy, which shares the user data of the original's callbacks. */
 SEEPIENT_API seepient_options *seepient_options_copy(const seepient_options *options);
 SEEPIENT_API void seepient_options_free(seepient_options *options);
 
@@ -33,6 +33,7 @@ SEEPIENT_API void seepient_options_free(seepient_options *options);
 SEEPIENT_API seepient_status seepient_options_set_json(seepient_options *options, const char *json,
                                                        seepient_error **error);
 
+/* Each sets the key of its name in docs/options.md. */
 SEEPIENT_API void seepient_options_set_provider(seepient_options *options, const char *provider);
 SEEPIENT_API void seepient_options_set_model(seepient_options *options, const char *model);
 SEEPIENT_API void seepient_options_set_base_url(seepient_options *options, const char *url);
@@ -95,9 +96,11 @@ SEEPIENT_API void seepient_options_on(seepient_options *options, seepient_event_
                                       seepient_callback callback, void *user,
                                       seepient_release release);
 
-/* Without a runtime, calls share one that is made on first use. */
+/* Chooses the runtime. Without one, calls share one that is made on first use. */
 SEEPIENT_API void seepient_options_set_runtime(seepient_options *options,
                                                seepient_runtime *runtime);
+
+/* Lets this token abort the runs of these options. */
 SEEPIENT_API void seepient_options_set_cancel(seepient_options *options, seepient_cancel *cancel);
 
 /* Replaces the default store of the same kind. */

@@ -4,15 +4,16 @@
 
 #include <seepient/error.h>
 
-/* SEEPIENT_OK only if the model finished its answer. */
+/* How the run ended. SEEPIENT_OK only if the model finished its answer. */
 SEEPIENT_API seepient_status seepient_result_status(const seepient_result *result);
 
-/* NULL if the status is SEEPIENT_OK. */
+/* Why it did not finish. NULL if the status is SEEPIENT_OK. */
 SEEPIENT_API const seepient_error *seepient_result_error(const seepient_result *result);
 
 /* "stop", "max_steps", "length", "refusal", "budget", "suspended", "aborted" or "error". */
 SEEPIENT_API const char *seepient_result_finish_reason(const seepient_result *result);
 
+/* The id that the audit trail and undo go by. */
 SEEPIENT_API const char *seepient_result_run_id(const seepient_result *result);
 
 /* The text of the model's last message. Never NULL. */

@@ -14,6 +14,7 @@ SEEPIENT_API seepient_status seepient_start(const char *prompt, const seepient_o
                                             seepient_queue *queue, uint64_t tag, seepient_run **run,
                                             seepient_error **error);
 
+/* The id that its events and its result have. */
 SEEPIENT_API const char *seepient_run_id(const seepient_run *run);
 
 /* Closes the run's connections and withdraws its requests. It still ends with a DONE event. */
@@ -28,6 +29,7 @@ SEEPIENT_API void seepient_run_free(seepient_run *run);
  * give SEEPIENT_BUSY. To keep a conversation for longer than its agent, see session.h.
  */
 
+/* Makes an agent, without waiting for any store or server. */
 SEEPIENT_API seepient_status seepient_create(const seepient_options *options,
                                              seepient_agent **agent, seepient_error **error);
 
@@ -59,7 +61,7 @@ SEEPIENT_API seepient_status seepient_agent_add_image(seepient_agent *agent, con
 SEEPIENT_API seepient_status seepient_agent_switch_model(seepient_agent *agent, const char *json,
                                                          seepient_error **error);
 
-/* NULL removes it. */
+/* Replaces the system prompt for later turns. NULL removes it. */
 SEEPIENT_API seepient_status seepient_agent_set_system_prompt(seepient_agent *agent,
                                                               const char *prompt,
                                                               seepient_error **error);
@@ -95,13 +97,14 @@ SEEPIENT_API seepient_status seepient_agent_clear(seepient_agent *agent, seepien
 /* Aborts the current turn, if there is one. */
 SEEPIENT_API void seepient_agent_abort(seepient_agent *agent);
 
-/* A turn in progress goes on; free its run to abort it. */
+/* Lets go of the agent. A turn in progress goes on; free its run to abort it. */
 SEEPIENT_API void seepient_agent_free(seepient_agent *agent);
 
 /*
  * Queues. Any number of runs can share one. Each run's events stay in order.
  */
 
+/* Makes a queue. NULL if memory runs out. */
 SEEPIENT_API seepient_queue *seepient_queue_new(void);
 
 /* Saves making events of a type that you do not read. DONE and requests always come. Muting
@@ -132,6 +135,7 @@ SEEPIENT_API void seepient_queue_free(seepient_queue *queue);
  * Cancel tokens abort every run whose options hold them, now or later. Not for signal handlers.
  */
 
+/* Make, trigger and free a token. A token that is triggered stays so. */
 SEEPIENT_API seepient_cancel *seepient_cancel_new(void);
 SEEPIENT_API void seepient_cancel_trigger(seepient_cancel *cancel);
 SEEPIENT_API void seepient_cancel_free(seepient_cancel *cancel);
@@ -140,11 +144,11 @@ SEEPIENT_API void seepient_cancel_free(seepient_cancel *cancel);
  * A runtime owns the I/O thread, a few workers, the connections and the open stores.
  */
 
-/* The options' accounts, credentials, network settings, telemetry, stateDir and stores become the
- * defaults of the runs on this runtime, and their middleware goes around each run's own. With
- * `tenancy` "multi" it serves only tenants, and with a `principalId`, only that one: see
- * docs/tenancy.md. deploymentCeiling, consentMode and budget are each run's own: if one is set
- * here, a run that lacks it is refused. */
+/* Makes a runtime. The options' accounts, credentials, network settings, telemetry, stateDir and
+ * stores become the defaults of the runs on this runtime, and their middleware goes around each
+ * run's own. With `tenancy` "multi" it serves only tenants, and with a `principalId`, only that
+ * one: see docs/tenancy.md. deploymentCeiling, consentMode and budget are each run's own: if one is
+ * set here, a run that lacks it is refused. */
 SEEPIENT_API seepient_status seepient_runtime_new(const seepient_options *options,
                                                   seepient_runtime **runtime,
                                                   seepient_error **error);
@@ -155,7 +159,7 @@ SEEPIENT_API seepient_status seepient_runtime_new(const seepient_options *option
 SEEPIENT_API seepient_status seepient_runtime_close(seepient_runtime *runtime,
                                                     seepient_error **error);
 
-/* An open runtime stops by itself once no options, agent or run uses it. */
+/* Lets go of the runtime. An open one stops by itself once no options, agent or run uses it. */
 SEEPIENT_API void seepient_runtime_free(seepient_runtime *runtime);
 
 #endif

@@ -2465,7 +2465,7 @@ inline Expected<> revoke(const Options &options, std::string_view id)
 namespace credentials
 {
 
-inline Expected<> put(const Options &options, std::string_view id, std::string_view value)
+inline Expected<> set(const Options &options, std::string_view id, std::string_view value)
 {
     return detail::call(seepient_credential_set, options, id, value);
 }

@@ -24,7 +24,8 @@ SEEPIENT_API seepient_status seepient_session_list(const seepient_options *optio
                                                    int64_t limit, seepient_value **sessions,
                                                    seepient_error **error);
 
-/* An agent that has the session open gets SEEPIENT_CONFLICT from then on. */
+/* Deletes a session, or gives SEEPIENT_NOT_FOUND. An agent that has the session open gets
+ * SEEPIENT_CONFLICT from then on. */
 SEEPIENT_API seepient_status seepient_session_delete(const seepient_options *options,
                                                      const char *id, seepient_error **error);
 

@@ -133,8 +133,8 @@ typedef struct seepient_session_methods {
     seepient_error *(*remove)(void *self, const char *principal, const char *id);
 } seepient_session_methods;
 
-/* Each is NULL if a method is missing or memory runs out. `release` gets `self`, on whichever
- * thread lets go of the store last. */
+/* Make a store from a method table. Each is NULL if a method is missing or memory runs out.
+ * `release` gets `self`, on whichever thread lets go of the store last. */
 SEEPIENT_API seepient_store *seepient_store_new_audit(const seepient_audit_methods *methods,
                                                       void *self, seepient_release release);
 SEEPIENT_API seepient_store *seepient_store_new_policy(const seepient_policy_methods *methods,
@@ -156,6 +156,7 @@ SEEPIENT_API seepient_store *seepient_store_new_sessions(const seepient_session_
 SEEPIENT_API seepient_store *seepient_store_new_requests(seepient_store_kind kind,
                                                          seepient_queue *queue, uint64_t tag);
 
+/* Lets go of the store. Options that have it keep it alive. */
 SEEPIENT_API void seepient_store_free(seepient_store *store);
 
 /* The conformance suite. Tries each rule above on this thread, leaving rows under principals that

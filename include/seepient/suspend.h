@@ -11,10 +11,10 @@
 
 #include <seepient/event.h>
 
-/* In place of an answer to an APPROVAL or WEBHOOK request, from any thread. The run's other such
- * requests are withdrawn, and calls that are running finish first. SEEPIENT_UNSUPPORTED says why it
- * cannot be done here, and leaves the request open. The option `suspendOnWait` does this unasked.
- */
+/* Stores the run and ends it, in place of an answer to an APPROVAL or WEBHOOK request, from any
+ * thread. The run's other such requests are withdrawn, and calls that are running finish first.
+ * SEEPIENT_UNSUPPORTED says why it cannot be done here, and leaves the request open. The option
+ * `suspendOnWait` does this unasked. */
 SEEPIENT_API seepient_status seepient_event_suspend(seepient_event *request,
                                                     seepient_error **error);
 
@@ -48,18 +48,20 @@ SEEPIENT_API seepient_status seepient_approval_list(const seepient_options *opti
  * does replace an allowance.
  */
 
+/* Allows that one action, once. */
 SEEPIENT_API seepient_status seepient_approval_allow(const seepient_options *options,
                                                      const char *action_digest,
                                                      seepient_value **report,
                                                      seepient_error **error);
 
-/* The model reads `message`, which may be NULL. */
+/* Denies that action. The model reads `message`, which may be NULL. */
 SEEPIENT_API seepient_status seepient_approval_deny(const seepient_options *options,
                                                     const char *action_digest, const char *message,
                                                     seepient_value **report,
                                                     seepient_error **error);
 
-/* `answer` is UTF-8 text or JSON, up to 16 MiB. If `failed`, it says why there is no result. */
+/* Stores an async webhook's answer. `answer` is UTF-8 text or JSON, up to 16 MiB. If `failed`, it
+ * says why there is no result. */
 SEEPIENT_API seepient_status seepient_webhook_deliver(const seepient_options *options,
                                                       uint64_t request_id, const char *answer,
                                                       bool failed, seepient_value **report,
@@ -72,8 +74,8 @@ SEEPIENT_API seepient_status seepient_snapshot_take(const seepient_options *opti
                                                     seepient_value **snapshot,
                                                     seepient_error **error);
 
-/* Makes an agent to resume it with. If the store still has that very suspension, the agent has its
- * session, and so its answers. Otherwise it has none. */
+/* Makes an agent to resume a snapshot's run with. If the store still has that very suspension,
+ * the agent has its session, and so its answers. Otherwise it has none. */
 SEEPIENT_API seepient_status seepient_snapshot_open(const seepient_options *options,
                                                     const char *json, size_t length,
                                                     seepient_agent **agent, seepient_error **error);

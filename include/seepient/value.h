@@ -27,6 +27,7 @@ SEEPIENT_API seepient_status seepient_value_parse(const char *json, size_t lengt
 /* Frees a value that you own, never one borrowed from another value or an event. */
 SEEPIENT_API void seepient_value_free(seepient_value *value);
 
+/* SEEPIENT_TYPE_ABSENT for NULL. */
 SEEPIENT_API seepient_type seepient_value_type(const seepient_value *value);
 
 /* An object's member. */
@@ -38,11 +39,13 @@ SEEPIENT_API const seepient_value *seepient_value_first(const seepient_value *co
 SEEPIENT_API const seepient_value *seepient_value_next(const seepient_value *item);
 SEEPIENT_API const char *seepient_value_key(const seepient_value *member);
 
+/* The value, if it is of that type. */
 SEEPIENT_API const char *seepient_value_string(const seepient_value *value);
 SEEPIENT_API bool seepient_value_bool(const seepient_value *value);
 SEEPIENT_API double seepient_value_number(const seepient_value *value);
 
-/* Exact for every 64-bit integer. 0 for a number that has a fraction or does not fit. */
+/* The value as an integer. Exact for every 64-bit integer. 0 for a number that has a fraction or
+ * does not fit. */
 SEEPIENT_API int64_t seepient_value_integer(const seepient_value *value);
 
 /* The value as JSON, with numbers as they were written. Free it with seepient_string_free(). */
@@ -56,6 +59,7 @@ SEEPIENT_API char *seepient_string_to_json(const char *text, size_t length);
  * seepient_string_free(). */
 SEEPIENT_API char *seepient_string_to_display(const char *text, size_t length);
 
+/* Frees a string that this library returned as `char *`. */
 SEEPIENT_API void seepient_string_free(char *string);
 
 #endif

@@ -138,7 +138,7 @@ seepient_status seepient_approval_revoke(const seepient_options *options, const 
                              error);
 }
 
-static sp_error *put_credential(void *context)
+static sp_error *set_credential(void *context)
 {
     const sp_admin *admin = context;
     if (!admin->id || !*admin->id || !admin->text || !*admin->text)
@@ -150,7 +150,7 @@ seepient_status seepient_credential_set(const seepient_options *options, const c
                                         const char *value, seepient_error **error)
 {
     sp_admin admin = {.id = id, .text = value};
-    return sp_admin_in_store(options, put_credential, &admin, NULL, error);
+    return sp_admin_in_store(options, set_credential, &admin, NULL, error);
 }
 
 static sp_error *remove_credential(void *context)

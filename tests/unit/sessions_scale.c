@@ -17,7 +17,7 @@ static double cpu_microseconds(void)
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
-static sp_error *save(void *core)
+static sp_error *save(sp_agent *core)
 {
     return sp_session_save(core, false);
 }

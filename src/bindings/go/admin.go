@@ -160,8 +160,8 @@ func (c *Client) Doctor(ctx context.Context) (Diagnosis, error) {
 	return query[Diagnosis](ctx, c, func(o cOptions, v valueOut, e errorOut) status { return C.seepient_doctor(o, v, e) })
 }
 
-// PutCredential stores an API key or a secret. No call reads it back.
-func (c *Client) PutCredential(ctx context.Context, id, value string) error {
+// SetCredential stores an API key or a secret. No call reads it back.
+func (c *Client) SetCredential(ctx context.Context, id, value string) error {
 	return exec(ctx, c, func(o cOptions, e errorOut) status {
 		return C.seepient_credential_set(o, cString(id), cString(value), e)
 	})

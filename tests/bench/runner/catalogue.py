@@ -18,7 +18,11 @@ class Peer(NamedTuple):
 
 
 FLOORS = {"floor-raw": "libcurl alone", "floor-cjson": "libcurl and cJSON: the floor"}
-OURS = {"seepient": "libseepient", "seepient-durable": "libseepient, each step synced"}
+OURS = {
+    "seepient": "libseepient",
+    "seepient-durable": "libseepient, each step synced",
+    "seepient-bundled": "libseepient, dependencies linked in",
+}
 BINDINGS = {"cpp": "C++", "rust": "Rust", "go": "Go", "python": "Python"}
 COMPILED_PEERS = {
     "rig": Peer("rig", "rig-core", "release/bench-rig"),
@@ -104,6 +108,11 @@ def known_driver(name, programs):
         case "seepient-durable":
             environment = {"SEEPIENT_BENCH_RISK": "undeclared"}
             return Driver(name, seepient, environment, only_workload="loop")
+        case "seepient-bundled":
+            directory = programs.parent / "bundled"
+            subprocess.run([DRIVERS / "bundled.sh", directory], check=True, stdout=2)
+            environment = {"LD_LIBRARY_PATH": str(directory.resolve() / "lib")}
+            return Driver(name, seepient, environment, only_workload="cold")
         case _ if name in ALL_PEERS:
             return peer_driver(name, ALL_PEERS[name])
     install_binding(name.removeprefix("seepient-"), programs)

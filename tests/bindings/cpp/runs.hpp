@@ -199,7 +199,7 @@ TEST(stored_tools_credentials_and_models_are_reached)
     assert_int_equal(must(tools::list(o)).size(), 0);
     assert_false(tools::import_openapi(o, "{}").has_value());
 
-    must(credentials::put(o, "mine", "a long secret"));
+    must(credentials::set(o, "mine", "a long secret"));
     assert_text(must(credentials::list(o))[0].string(), "mine");
     must(credentials::remove(o, "mine"));
     must(models::update_providers(o, R"({"providers": {"spare": {"provider": "host"}}})"));

@@ -200,7 +200,7 @@ TEST(a_throw_in_a_store_is_its_error)
         }
     };
     Scene s;
-    const auto put = credentials::put(s.options.store(std::make_shared<Broken>()), "id", "secret");
+    const auto put = credentials::set(s.options.store(std::make_shared<Broken>()), "id", "secret");
     assert_code(put, "STORE_FAILED");
     assert_contains(put.error().message(), "Full.");
 }

@@ -140,7 +140,7 @@ func TestCredentialsAndAccounts(t *testing.T) {
 	client := must(seepient.New(seepient.WithStateDir(t.TempDir()), seepient.With("providerAccount", "mine"), seepient.WithModel("m")))
 	check(client.UpdateProviders(ctx, object{"providers": object{"mine": object{"provider": "openai"}}}))
 	fails(t, errorOf(client.ResolveModel(ctx)), seepient.ErrCredentialRequired)
-	check(client.PutCredential(ctx, "openai", "a-made-up-key"))
+	check(client.SetCredential(ctx, "openai", "a-made-up-key"))
 	same(t, must(client.Credentials(ctx)), []string{"openai"})
 	same(t, must(client.ResolveModel(ctx)).Provider, "openai")
 	check(client.RemoveCredential(ctx, "openai"))

@@ -109,7 +109,7 @@ func TestAStoreThatFailsOrPanicsFailsOnlyItsCall(t *testing.T) {
 	} {
 		store := must(seepient.NewCredentialStore(&brokenStore{memory.Credentials{}, put}))
 		client := newClient(t, seepient.WithStore(store))
-		contains(t, fails(t, client.PutCredential(t.Context(), "k", "v"), seepient.ErrStoreFailed).Message, want)
+		contains(t, fails(t, client.SetCredential(t.Context(), "k", "v"), seepient.ErrStoreFailed).Message, want)
 		same(t, len(must(client.Credentials(t.Context()))), 0)
 	}
 	forgetful := must(seepient.NewCredentialStore(&brokenStore{memory.Credentials{}, func() error { return nil }}))

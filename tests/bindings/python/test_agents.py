@@ -210,7 +210,7 @@ def test_middleware_also_guards_the_test_of_a_tool(scene):
 def test_accounts_and_the_gate_are_looked_after(scene):
     options = scene.script(says("Ok"), tools=[seepient.tool(page_tool, risk="high")])
     admin = seepient.Admin(options, approval_broker=True)
-    admin.put_credential("work", "k-1234")
+    admin.set_credential("work", "k-1234")
     assert admin.credentials() == ["work"]
     admin.remove_credential("work")
     with pytest.raises(errors.NotFoundError):

@@ -240,7 +240,7 @@ def test_a_forked_child_is_told_what_it_cannot_use(scene):
             seepient.Options(in_memory, cancel=seepient.CancelToken()),
             seepient.Options(in_memory, stores=[Audit()]),
         ]
-        seepient.Admin(options).put_credential("opens", "the database")
+        seepient.Admin(options).set_credential("opens", "the database")
         if not os.fork():
             for each in inherited:
                 try:

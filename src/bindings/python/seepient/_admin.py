@@ -123,7 +123,7 @@ class Admin:
         """Their ids. Nothing reads a value back."""
         return self._list(lib.credential_list)
 
-    def put_credential(self, id: str, value: str) -> None:
+    def set_credential(self, id: str, value: str) -> None:
         self._do(lib.credential_set, id, value)
 
     def remove_credential(self, id: str) -> None:

@@ -227,7 +227,7 @@ impl Admin<'_> {
 impl Admin<'_> {
     calls! {
         /// Stores an API key or a tool's secret.
-        pub fn put_credential(id: &str, value: &str) = seepient_credential_set;
+        pub fn set_credential(id: &str, value: &str) = seepient_credential_set;
         /// Removes one.
         pub fn remove_credential(id: &str) = seepient_credential_remove;
         /// Their ids. No call reads a value back.

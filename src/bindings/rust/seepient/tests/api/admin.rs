@@ -38,7 +38,7 @@ fn credentials_and_accounts_are_stored() {
     let place = Place::new();
     let options = place.around(Options::new());
     let admin = options.admin();
-    admin.put_credential("work", "sk-1").unwrap();
+    admin.set_credential("work", "sk-1").unwrap();
     assert_eq!(admin.credentials().unwrap(), ["work"]);
     let account =
         json!({"provider": "anthropic", "credential": {"kind": "seepient", "id": "work"}});
@@ -47,7 +47,7 @@ fn credentials_and_accounts_are_stored() {
     assert_eq!(chosen.admin().resolve_model().unwrap()["protocol"], "anthropic");
     admin.remove_credential("work").unwrap();
     assert_fails(admin.remove_credential("work"), ErrorKind::NotFound);
-    assert_fails(admin.put_credential("a\0b", "sk-1"), ErrorKind::InvalidArgument);
+    assert_fails(admin.set_credential("a\0b", "sk-1"), ErrorKind::InvalidArgument);
     assert_eq!(admin.models(Some("anthropic")).unwrap()[0]["provider"], "anthropic");
 }
 
