@@ -45,7 +45,9 @@ void fuzz_check_json(sp_text text)
 {
     const sp_json *json;
     sp_error *error = sp_json_parse_in(&fuzz_arena, text, &json);
-    if (error && !strstr(error->message, "appears twice") && !strstr(error->message, "nest more"))
+    /* These are JSON, though the strict parser does not take them. */
+    if (error && !strstr(error->message, "appears twice") && !strstr(error->message, "nest more") &&
+        !strstr(error->message, "holds \\u0000"))
         fuzz_fail(__FILE__, __LINE__, error->message, sp_arena_text(&fuzz_arena, text).data);
     sp_error_free(error);
 }
