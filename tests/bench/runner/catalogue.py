@@ -24,6 +24,12 @@ OURS = {
     "seepient-bundled": "libseepient, dependencies linked in",
 }
 BINDINGS = {"cpp": "C++", "rust": "Rust", "go": "Go", "python": "Python"}
+# A binding's other way of running: its title, and its program or its environment.
+VARIANTS = {
+    "seepient-rust-async": ("Rust, on a Tokio task", "rust", {"SEEPIENT_BENCH_ASYNC": "1"}),
+    "seepient-go-goroutine": ("Go, a goroutine a call", "go", {"SEEPIENT_BENCH_TOOL": "goroutine"}),
+    "seepient-python-asyncio": ("Python, with asyncio", "python-asyncio", {}),
+}
 COMPILED_PEERS = {
     "rig": Peer("rig", "rig-core", "release/bench-rig"),
     "fantasy": Peer("fantasy", "charm.land/fantasy", "bench-fantasy"),
@@ -37,7 +43,7 @@ SCRIPTED_PEERS = {
     "py-pydantic-ai": Peer("python", "pydantic-ai-slim", "py_pydantic_ai.py"),
 }
 ALL_PEERS = COMPILED_PEERS | SCRIPTED_PEERS
-NAMES = (*FLOORS, *OURS, *(f"seepient-{language}" for language in BINDINGS), *ALL_PEERS)
+NAMES = (*FLOORS, *OURS, *(f"seepient-{language}" for language in BINDINGS), *VARIANTS, *ALL_PEERS)
 
 # For each family: its language, and the file that pins its versions.
 FAMILIES = {
@@ -53,12 +59,12 @@ class Driver:
     name: str
     command: list
     environment: dict = field(default_factory=dict)
-    only_workload: str | None = None
+    only_workloads: tuple = ()
     reads_bodies: bool = True
     runtime: str = "compiled"  # or "node" or "python": see workloads.adapt()
 
     def takes(self, workload):
-        return self.only_workload in (None, workload)
+        return not self.only_workloads or workload in self.only_workloads
 
 
 @functools.cache
@@ -83,6 +89,8 @@ def title(name):
         return f"{language}: `{peer.package}` {version}"
     if language := BINDINGS.get(name.removeprefix("seepient-")):
         return f"libseepient from {language}"
+    if name in VARIANTS:
+        return f"libseepient from {VARIANTS[name][0]}"
     return (FLOORS | OURS).get(name, name)
 
 
@@ -107,14 +115,21 @@ def known_driver(name, programs):
             return Driver(name, seepient)
         case "seepient-durable":
             environment = {"SEEPIENT_BENCH_RISK": "undeclared"}
-            return Driver(name, seepient, environment, only_workload="loop")
+            return Driver(name, seepient, environment, only_workloads=("loop",))
         case "seepient-bundled":
             directory = programs.parent / "bundled"
             subprocess.run([DRIVERS / "bundled.sh", directory], check=True, stdout=2)
             environment = {"LD_LIBRARY_PATH": str(directory.resolve() / "lib")}
-            return Driver(name, seepient, environment, only_workload="cold")
+            return Driver(name, seepient, environment, only_workloads=("cold",))
         case _ if name in ALL_PEERS:
             return peer_driver(name, ALL_PEERS[name])
-    install_binding(name.removeprefix("seepient-"), programs)
-    runtime = "python" if name == "seepient-python" else "compiled"
-    return Driver(name, [programs / f"bench-{name}"], runtime=runtime)
+    _, program, environment = VARIANTS.get(name, ("", name.removeprefix("seepient-"), {}))
+    language = program.split("-")[0]
+    install_binding(language, programs)
+    return Driver(
+        name,
+        [programs / f"bench-seepient-{program}"],
+        environment,
+        only_workloads=("stream", "drip", "loop") if name in VARIANTS else (),
+        runtime="python" if language == "python" else "compiled",
+    )

@@ -19,7 +19,7 @@ FAILURES = (ContractError, OSError, subprocess.SubprocessError, http.client.HTTP
 
 def fail(result, workload, error):
     print(f"{result['title']} failed {workload}: {error}", file=sys.stderr)
-    result["errors"][workload] = str(error)
+    result["errors"][workload] = str(error).rpartition("\n")[2]
 
 
 def run_workload(workload, plan, drivers, results, programs, timeout):

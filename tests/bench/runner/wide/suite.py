@@ -69,6 +69,7 @@ def measure_scenario(scenario, sizes, interfaces, patience, *place):
         for interface, cell in cells.items():
             if "error" in cell:
                 print(f"{interface} failed {scenario.name}: {cell['error']}", file=sys.stderr)
+                cell["error"] = cell["error"].splitlines()[-1]
     title = scenario.title.format(f"{sizes[-1]:,}")
     return {"title": title, "needs": scenario.needs, "sizes": sizes, "cells": by_size}
 
