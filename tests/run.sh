@@ -30,4 +30,5 @@ for tool in make cargo pytest:python3-pytest; do
 done
 "$root/cmake/install_bubblewrap.sh"
 build "$directory" "${arguments[@]}"
-ctest --test-dir "$directory" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+# One more than the cores, since many tests spend their time waiting.
+ctest --test-dir "$directory" --parallel "$(($(nproc) + 1))" --output-on-failure --no-tests=error "${@:2}"
