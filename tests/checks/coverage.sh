@@ -9,7 +9,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../cmake/setup.sh"
 
 directory=$root/build-coverage
 python_environment coverage gcovr==8.3
-find "$directory" -name '*.gcda' -delete 2>/dev/null || true
+rm -rf "$directory" # Counts of files that have since gone would stop the report.
 "$root/tests/run.sh" "$directory" -DCMAKE_BUILD_TYPE=Debug \
     -DCMAKE_C_FLAGS="--coverage -fprofile-update=atomic" \
     -- -E '^(binding-|bench-|limits-|packages$|abi$|guest$)'

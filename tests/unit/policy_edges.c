@@ -28,6 +28,8 @@ TEST(an_edit_is_above_a_ceiling_of_safe_whatever_its_draft_says)
     sp_need write = {SP_EFFECT_FILE_WRITE, "/a", .row = SP_ROW_EDIT};
     assert_string_equal(breach((sp_ceiling){.max_risk = SEEPIENT_RISK_SAFE}, write), "maxRisk");
     assert_null(breach((sp_ceiling){.max_risk = SEEPIENT_RISK_EDIT}, write));
+    sp_need read = {SP_EFFECT_FILE_READ, "/a", .row = SP_ROW_HARMLESS};
+    assert_null(breach((sp_ceiling){.max_risk = SEEPIENT_RISK_SAFE}, read));
 }
 
 TEST(a_program_is_refused_if_memory_runs_out)
