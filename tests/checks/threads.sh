@@ -14,6 +14,7 @@ install_packages libcmocka-dev
 build "$directory" -DSEEPIENT_WERROR=ON -DCMAKE_BUILD_TYPE=Debug -DSEEPIENT_SANITIZE=thread \
     -- "${tests[@]}"
 names="${tests[*]}"
+export TSAN_OPTIONS="halt_on_error=1 suppressions='$root/tests/checks/threads.suppressions'"
 # GCC 12's runtime cannot start under the wide address randomisation of newer kernels.
-TSAN_OPTIONS=halt_on_error=1 setarch --addr-no-randomize ctest --test-dir "$directory" \
+setarch --addr-no-randomize ctest --test-dir "$directory" \
     --parallel "$(nproc)" --output-on-failure --no-tests=error -R "^(${names// /|})\$"
