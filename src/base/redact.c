@@ -246,9 +246,11 @@ void sp_redact(const sp_redactor *redactor, sp_buf *text)
     *text = clean;
 }
 
-/* Where an escape begins that the next piece may finish, or else the text's length. */
+/* Where an escape or a CRLF begins that the next piece may finish, or else the text's length. */
 static size_t find_open_escape(sp_text text)
 {
+    if (text.length && text.data[text.length - 1] == '\r')
+        return text.length - 1;
     size_t open = text.length;
     for (size_t at = text.length; at-- > 0 && text.length - at <= LONGEST_ESCAPE;) {
         if (text.data[at] == '%' || text.data[at] == '\\')

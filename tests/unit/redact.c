@@ -189,6 +189,13 @@ TEST(a_whole_line_is_passed_on_at_once_unless_it_ends_in_much_of_a_secret)
     sp_redactor_free(&redactor);
 }
 
+TEST(a_secret_that_is_wrapped_with_crlf_is_found_wherever_a_piece_ends)
+{
+    for (size_t size = 1; size < 20; size++)
+        assert_string_equal(redacted_in_pieces("<wrapped-\r\nsecret>", "wrapped-secret", size),
+                            "<" SP_REDACTED "\r\n" SP_REDACTED ">");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,6 +210,7 @@ int main(void)
         cmocka_unit_test(a_placeholder_is_no_secret),
         cmocka_unit_test(a_hundred_secrets_are_found_in_ten_megabytes),
         cmocka_unit_test(an_error_loses_its_secrets_and_keeps_the_rest),
+        cmocka_unit_test(a_secret_that_is_wrapped_with_crlf_is_found_wherever_a_piece_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
