@@ -197,22 +197,30 @@ static int stop_front(void **state)
     return 0;
 }
 
-TEST(runs_share_one_http2_connection_and_an_abort_resets_only_its_stream)
+/* Starts runs through an HTTP/2 front, and waits until all are held. Returns their options. */
+static seepient_options *hold_streams_open(test_server *server, seepient_queue *queue,
+                                           seepient_run **runs, int count)
 {
-    enum { RUNS = 20 };
-    test_server *server = server_start();
     const char *directory = temp_dir();
     seepient_options *options =
         trusting(options_of(format("'baseUrl':'https://127.0.0.1:%d/v1','model':'m'",
                                    start_front(server, directory))),
                  format("%s/cert.pem", directory));
+    for (int i = 0; i < count; i++)
+        model_answers(server, .text = "Shared.", .send.stall = SERVER_HOLD);
+    for (int i = 0; i < count; i++)
+        runs[i] = start(options, queue);
+    server_wait(server, SERVER_REQUESTS, count);
+    return options;
+}
+
+TEST(runs_share_one_http2_connection_and_an_abort_resets_only_its_stream)
+{
+    enum { RUNS = 20 };
+    test_server *server = server_start();
     seepient_queue *queue = seepient_queue_new();
     seepient_run *runs[RUNS];
-    for (int i = 0; i < RUNS; i++)
-        model_answers(server, .text = "Shared.", .send.stall = SERVER_HOLD);
-    for (int i = 0; i < RUNS; i++)
-        runs[i] = start(options, queue);
-    server_wait(server, SERVER_REQUESTS, RUNS);
+    seepient_options *options = hold_streams_open(server, queue, runs, RUNS);
     seepient_run_abort(runs[0]);
     assert_at(await_event(queue, SEEPIENT_EVENT_DONE), "finishReason", "aborted");
     server_release(server);
@@ -237,18 +245,9 @@ TEST(streams_past_one_http2_connection_fill_the_next)
 {
     enum { RUNS = 250 };
     test_server *server = server_start();
-    const char *directory = temp_dir();
-    seepient_options *options =
-        trusting(options_of(format("'baseUrl':'https://127.0.0.1:%d/v1','model':'m'",
-                                   start_front(server, directory))),
-                 format("%s/cert.pem", directory));
     seepient_queue *queue = seepient_queue_new();
     seepient_run *runs[RUNS];
-    for (int i = 0; i < RUNS; i++)
-        model_answers(server, .text = "Shared.", .send.stall = SERVER_HOLD);
-    for (int i = 0; i < RUNS; i++)
-        runs[i] = start(options, queue);
-    server_wait(server, SERVER_REQUESTS, RUNS);
+    seepient_options *options = hold_streams_open(server, queue, runs, RUNS);
     server_release(server);
 
     const char *connections = "";
